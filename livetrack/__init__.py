@@ -1,0 +1,51 @@
+"""A real-time face tracker: landmarks and slow features from a camera, a stream or a file."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from livetrack.errors import LivetrackError, MessageError, ModelError, OutputError, SourceError
+from livetrack.result import Face, Result
+
+if TYPE_CHECKING:
+    from livetrack.arca.solver import ArcaFit, fit_arca
+    from livetrack.capture.reader import frames
+    from livetrack.publish.subscriber import subscribe
+    from livetrack.tracking.still import detect
+    from livetrack.tracking.tracker import Tracker
+
+__all__ = [
+    "ArcaFit",
+    "Face",
+    "LivetrackError",
+    "MessageError",
+    "ModelError",
+    "OutputError",
+    "Result",
+    "SourceError",
+    "Tracker",
+    "detect",
+    "fit_arca",
+    "frames",
+    "subscribe",
+]
+
+# Imported on first use, so that a program that only subscribes loads no OpenCV or onnxruntime.
+_HOMES = {
+    "ArcaFit": "arca.solver",
+    "Tracker": "tracking.tracker",
+    "detect": "tracking.still",
+    "fit_arca": "arca.solver",
+    "frames": "capture.reader",
+    "subscribe": "publish.subscriber",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'livetrack' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"livetrack.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

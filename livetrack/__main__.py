@@ -1,0 +1,3 @@
+from livetrack.cli import main
+
+main(prog_name="livetrack")

@@ -1,0 +1,1 @@
+"""Autoregressive component analysis, and alignment to its template."""

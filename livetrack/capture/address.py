@@ -1,0 +1,53 @@
+"""A network camera's address, and how to name it without its password."""
+
+import re
+import socket
+from urllib.parse import quote, unquote, urlsplit
+
+from livetrack.errors import SourceError
+
+_PORTS = {"rtsp": 554, "rtsps": 322, "http": 80, "https": 443}
+# People paste passwords with @, # or / unescaped, so the login runs to the last @ that is not in
+# a parameter's value (/path?pwd=a@b).
+_LOGIN = re.compile(r"^(?![^/@]*/[^@]*=)(.*?)@(?=[^@/]*/[^@]*=|[^@]*$)", re.DOTALL)
+_SECRET_IN_PATH = re.compile(r"(pass|pwd|token|key|secret|auth)([a-z_]*=).*", re.IGNORECASE)
+_HOST = re.compile(r"(\[[^]]+\]|[^:/?#@]+)(:\d{1,5})?([/?#]|$)")
+
+
+class Address:
+    def __init__(self, text: str) -> None:
+        scheme, _, rest = text.strip().partition("://")
+        self._scheme = scheme.lower()
+        if self._scheme not in _PORTS:
+            raise SourceError(
+                "a stream's address must start with rtsp://, rtsps://, http:// or https://"
+            )
+        login = _LOGIN.match(rest)
+        place = rest[login.end() :] if login else rest
+        if not _HOST.match(place):
+            raise SourceError(
+                "the stream's host or port is malformed; write a / in a password as %2F"
+            )
+        # Cameras also take passwords in the query, and some in the path.
+        self.name = f"{self._scheme}://" + _SECRET_IN_PATH.sub(
+            r"\1\2***", re.split("[?#]", place)[0]
+        )
+        if login:
+            escaped = ":".join(quote(unquote(part), safe="") for part in login[1].split(":", 1))
+            place = f"{escaped}@{place}"
+        self.url = f"{self._scheme}://{place}"
+
+    def why_unreachable(self) -> str:
+        """OpenCV gives no cause, so try the connection again by hand."""
+        try:
+            parts = urlsplit(self.url)
+            socket.create_connection(
+                (parts.hostname, parts.port or _PORTS[self._scheme]), 3
+            ).close()
+        except ValueError:
+            return "its host or port is malformed"
+        except OSError as error:
+            return error.strerror or str(error)
+        return (
+            "the server answers but sends no video; check the path, the user name and the password"
+        )

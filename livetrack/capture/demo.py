@@ -1,0 +1,71 @@
+"""A source that needs no camera: a portrait that sways, smiles, speaks and blinks.
+
+portrait.jpg shows Grace Hopper. It is a U.S. Navy photograph by James S. Davis, in the public
+domain, as shipped in matplotlib's sample data.
+"""
+
+import itertools
+import math
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from livetrack.capture.files import DEFAULT_FPS, read_picture
+from livetrack.capture.source import TimedFrames
+
+_SIZE = (640, 480)
+_FACE = np.s_[140:360, 190:340]
+_NOSE = (265.0, 230.0)
+_LIPS = (265.0, 277.0)
+_EYES = ((222.0, 190.0), (305.0, 187.0))
+_INSIDE_MOUTH = np.array([28, 22, 58], np.float32)
+_CYCLE = 10.0  # seconds
+
+
+class _Puppet:
+    def __init__(self) -> None:
+        self._portrait = read_picture(Path(__file__).with_name("portrait.jpg"))
+        self._y, self._x = np.mgrid[_FACE].astype(np.float32)
+        left, right = self._bump(230, 280, 14, 16), self._bump(301, 278, 14, 16)
+        self._smile = (6 * (right - left), -8 * (left + right))
+        self._brows = -7 * (self._bump(222, 162, 20, 9) + self._bump(305, 158, 20, 9))
+        self._lids = sum(self._bump(x, y + 3, 13, 6) for x, y in _EYES)
+        self._jaw = 14 * self._bump(_LIPS[0], 305, 27, 34)
+
+    def _bump(self, x: float, y: float, width: float, height: float) -> np.ndarray:
+        return np.exp(-0.5 * ((self._x - x) / width) ** 2 - 0.5 * ((self._y - y) / height) ** 2)
+
+    def pose(self, smile: float, jaw: float, brows: float, blink: float) -> np.ndarray:
+        below_lips = self._y - _LIPS[1]
+        parting = jaw * 14 * np.maximum(1 - ((self._x - _LIPS[0]) / 34) ** 2, 0)
+        drop = np.clip(below_lips, 0, np.where(below_lips < 16, parting, jaw * self._jaw))
+        x = self._x - smile * self._smile[0]
+        y = self._y - smile * self._smile[1] - brows * self._brows - blink * 10 * self._lids - drop
+        face = cv2.remap(self._portrait, x, y, cv2.INTER_LINEAR)
+        inside = (np.clip(below_lips, 0, 1) * np.clip(parting - below_lips, 0, 1))[..., None]
+        picture = self._portrait.copy()
+        picture[_FACE] = face + inside * (_INSIDE_MOUTH - face)
+        return picture
+
+
+def _pulse(t: float, start: float, length: float, ramp: float) -> float:
+    """Rises smoothly from 0 to 1 and falls again."""
+    level = min(max(min(t - start, start + length - t) / ramp, 0), 1)
+    return level * level * (3 - 2 * level)
+
+
+def read_demo() -> TimedFrames:
+    puppet = _Puppet()
+    for number in itertools.count():
+        t = number / DEFAULT_FPS
+        beat = t % _CYCLE
+        picture = puppet.pose(
+            smile=_pulse(beat, 1.5, 2.0, 0.5),
+            jaw=_pulse(beat, 4.5, 1.6, 0.4),
+            brows=_pulse(beat, 7.2, 1.4, 0.3),
+            blink=_pulse(t % (_CYCLE / 3), 0.7, 0.3, 0.1),
+        )
+        motion = cv2.getRotationMatrix2D(_NOSE, 7 * math.sin(0.9 * t), 1 + 0.07 * math.sin(0.5 * t))
+        motion[:, 2] += (55 + 45 * math.sin(0.7 * t), 10 * math.sin(1.1 * t))
+        yield cv2.warpAffine(picture, motion, _SIZE, borderMode=cv2.BORDER_REFLECT), t

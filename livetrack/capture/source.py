@@ -1,0 +1,21 @@
+"""What every source of frames provides."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+TimedFrames = Generator[tuple[np.ndarray, float], None, None]
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    """Safe to show: it holds no credentials."""
+    read: Callable[[], TimedFrames]
+    """Opens the source, and yields BGR frames with their times in seconds, or raises SourceError."""
+    live: bool = False
+    """Frames come at their own pace, and a failure is worth another try."""
+    path: Path | None = None
+    """Set for a file or a folder, the only sources that end."""

@@ -1,0 +1,59 @@
+"""`livetrack detect`."""
+
+import json
+from pathlib import Path
+
+import click
+
+import livetrack
+from livetrack.cli import options
+from livetrack.errors import OutputError, SourceError
+
+
+@click.command()
+@click.argument("images", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--draw",
+    "folder",
+    type=click.Path(path_type=Path, file_okay=False),
+    help="Also save each picture in this folder, with the landmarks drawn on.",
+)
+@options.overwrite
+@options.model
+def detect(
+    images: tuple[Path, ...], folder: Path | None, overwrite: bool, model: Path | None
+) -> None:
+    """Find the faces in IMAGES, or in folders of them, and print a line of JSON for each picture."""
+    from livetrack.capture.files import pictures_in, read_picture
+    from livetrack.publish.files import save_drawing
+    from livetrack.publish.message import VERSION, face_to_map
+
+    paths = [
+        path for image in images for path in (pictures_in(image) if image.is_dir() else [image])
+    ]
+    drawings = _drawing_paths(paths, folder, overwrite) if folder else {}
+    failed = False
+    for path in paths:
+        try:
+            image = read_picture(path)
+        except SourceError as error:  # one bad picture should not cost the rest
+            click.echo(f"Error: {error}", err=True)
+            failed = True
+            continue
+        faces = livetrack.detect(image, model=model)
+        size, maps = image.shape[1::-1], list(map(face_to_map, faces))
+        click.echo(json.dumps({"v": VERSION, "source": str(path), "size": size, "faces": maps}))
+        if drawings:
+            save_drawing(drawings[path], image, faces)
+    if failed:
+        raise SystemExit(1)
+
+
+def _drawing_paths(paths: list[Path], folder: Path, overwrite: bool) -> dict[Path, Path]:
+    sources: dict[Path, Path] = {}
+    for path in paths:
+        drawing = folder / f"{path.stem}.landmarks.png"
+        if sources.setdefault(drawing, path) != path:
+            raise OutputError(f"{sources[drawing]} and {path} would both be drawn to {drawing}")
+        options.check_output(drawing, paths, overwrite)
+    return {path: drawing for drawing, path in sources.items()}

@@ -1,0 +1,56 @@
+"""`livetrack listen`."""
+
+import json
+import signal
+import sys
+from contextlib import suppress
+
+import click
+
+import livetrack
+from livetrack.result import Face, Result
+
+
+@click.command()
+@click.argument("endpoints", nargs=-1)
+@click.option("--json", "as_json", is_flag=True, help="Print each whole message as a line of JSON.")
+@click.option("--count", type=click.IntRange(1), help="Stop after this many messages.")
+def listen(endpoints: tuple[str, ...], as_json: bool, count: int | None) -> None:
+    """Print what the publishers at ENDPOINTS send (by default, tcp://127.0.0.1:5556).
+
+    It stops when each of them has sent `ended`.
+    """
+    from livetrack.publish.message import to_message
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    received, ended, warned = 0, 0, False
+    with (
+        suppress(KeyboardInterrupt),
+        livetrack.subscribe(*endpoints, latest=False, timeout=2) as results,
+    ):
+        while received != count and ended < max(len(endpoints), 1):
+            try:
+                result = next(results)
+            except TimeoutError as silence:
+                if not warned:
+                    print(f"{silence}; waiting for `livetrack run`", file=sys.stderr)
+                warned = True
+            except livetrack.MessageError as error:
+                print(f"skipped: {error}", file=sys.stderr)
+            else:
+                click.echo(json.dumps(to_message(result)) if as_json else _summary(result))
+                received, ended, warned = received + 1, ended + (result.status == "ended"), False
+
+
+def _summary(result: Result) -> str:
+    name = json.dumps(result.source, ensure_ascii=False)  # control characters stay text
+    if result.t is None:
+        return f"{name} {result.status}"
+    faces = "  ".join(map(_face_summary, result.faces)) or "no face"
+    return f"{name} frame {result.frame} t={result.t:.2f}  {faces}"
+
+
+def _face_summary(face: Face) -> str:
+    x, y = face.landmarks.mean(axis=0)
+    slow = " ".join(f"{region}={values[0]:+.1f}" for region, values in face.slow.items())
+    return f"face {face.id} at ({x:.0f}, {y:.0f}) confidence={face.confidence:.2f} {slow}"

@@ -1,0 +1,56 @@
+"""`livetrack track`."""
+
+from pathlib import Path
+
+import click
+from tqdm import tqdm
+
+from livetrack.cli import options
+from livetrack.errors import SourceError
+
+
+@click.command()
+@click.argument("file")
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(path_type=Path),
+    help="A .jsonl file for the messages, or an .mp4 with the landmarks drawn on.",
+)
+@options.overwrite
+@options.max_faces
+@options.rotate
+@options.mirror
+@options.model
+def track(
+    file: str,
+    out: Path,
+    overwrite: bool,
+    max_faces: int,
+    rotate: int,
+    mirror: bool,
+    model: Path | None,
+) -> None:
+    """Track every frame of FILE, a video or a folder of pictures, as fast as possible."""
+    stopped = options.stop_on_signals()
+    from livetrack.capture.files import length_and_rate
+    from livetrack.capture.reader import find_source
+    from livetrack.pipeline import track_file
+    from livetrack.publish.files import open_output
+    from livetrack.tracking.tracker import Tracker
+
+    source = find_source(Path(file) if Path(file).exists() else file, rotate, mirror)
+    if source.path is None:
+        raise SourceError(
+            f"{source.name} never ends, so it cannot be tracked to a file; use `livetrack run`"
+        )
+    options.check_output(out, [source.path], overwrite)
+    length, fps = length_and_rate(source.path)
+    tracker = Tracker(model, max_faces)
+    with open_output(out, fps) as write:
+        results = tqdm(
+            track_file(source, tracker, write, stopped), total=length, unit=" frames", leave=False
+        )
+        seen = [bool(result.faces) for result in results]
+    outcome = "stopped early; wrote" if stopped() else "wrote"
+    click.echo(f"{outcome} {len(seen)} frames to {out}, {sum(seen)} with a face", err=True)

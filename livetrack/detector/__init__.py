@@ -1,0 +1,1 @@
+"""The graph detector: a finder, local detectors, and inference over their candidates."""

@@ -1,0 +1,73 @@
+"""The probabilistic graph over landmark positions: equations 1, 2 and 6 of the graph paper."""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from livetrack.shape.similarity import Reference, as_complex, as_points
+
+_RIDGE = 0.02  # of the mean variance: the covariance of a few thousand shapes is nearly singular
+
+
+class Graph:
+    """P(X) as one quadratic form, exp(-(x - m)' Q (x - m) / 2), for a shape laid on the reference.
+
+    `covariance` is that of such shapes' coordinates (x0, y0, x1, ...). `alpha` shares the weight
+    between the global term and the pairs, and `weight` sets shape against texture.
+    """
+
+    def __init__(
+        self, reference: Reference, covariance: np.ndarray, alpha: float, weight: float
+    ) -> None:
+        self.reference = reference
+        covariance = covariance + _RIDGE * covariance.diagonal().mean() * np.eye(len(covariance))
+        self.precision = weight * (
+            alpha * _global_precision(reference, covariance)
+            + (1 - alpha) * _pairwise_precision(covariance)
+        )
+        points = np.arange(len(reference.shape))
+        self.blocks = self.precision.reshape(len(points), 2, -1, 2)[points, :, points]  # A in (6)
+        # (6): x_k = A^-1 b, the shift from the mean being -A^-1 sum_{j != k} Q_kj (x_j - m_j)
+        pull = -np.linalg.inv(self.blocks) @ self.precision.reshape(len(points), 2, -1)
+        self.predictor = pull + np.eye(2 * len(points)).reshape(pull.shape)
+
+    def energy(self, deviations: np.ndarray) -> np.ndarray:
+        """-log P, up to a constant, of (..., 2 * points) deviations from the mean."""
+        return 0.5 * ((deviations @ self.precision) * deviations).sum(axis=-1)
+
+    def reconcile(self, deviations: np.ndarray, precisions: np.ndarray) -> np.ndarray:
+        """The most likely complex deviations, given each as seen with that precision.
+
+        Points with no precision are placed by the others: (6) for all of them at once.
+        """
+        # (Q + W) x = W d
+        weights = np.repeat(precisions + 1e-6, 2)
+        system = self.precision.copy()
+        system.flat[:: len(system) + 1] += weights
+        solution = lapack.dposv(
+            system.T, weights * as_points(deviations).ravel(), overwrite_a=True
+        )[1]
+        return as_complex(solution.reshape(-1, 2))
+
+
+def _global_precision(reference: Reference, covariance: np.ndarray) -> np.ndarray:
+    # (1): beta = exp(-(X - mu)' Lambda (X - mu) / 2), blind to position, size and roll
+    rigid = reference.rigid_basis()
+    projection = np.eye(len(covariance)) - rigid @ rigid.T
+    return projection @ np.linalg.inv(covariance) @ projection
+
+
+def _pairwise_precision(covariance: np.ndarray) -> np.ndarray:
+    count = len(covariance) // 2
+    points = np.arange(count)
+    cross = covariance.reshape(count, 2, count, 2).transpose(0, 2, 1, 3)
+    own = cross[points, points]
+    # Sigma_ij = cov(x_i - x_j)
+    sigma = own[:, None] + own - cross - cross.transpose(1, 0, 2, 3)
+    sigma[points, points] = np.eye(2)
+    # w_ij = 1 / |Sigma_ij|_F, normalised over j and made symmetric
+    weights = (1 - np.eye(count)) / np.linalg.norm(sigma, axis=(2, 3))
+    weights /= weights.sum(axis=1, keepdims=True)
+    # (2): Phi_ij = exp(-w_ij (Delta_ij - mu_ij)' Sigma_ij^-1 (Delta_ij - mu_ij) / 2)
+    blocks = -((weights + weights.T) / 2)[..., None, None] * np.linalg.inv(sigma)
+    blocks[points, points] = -blocks.sum(axis=1)
+    return blocks.transpose(0, 2, 1, 3).reshape(2 * count, 2 * count)

@@ -1,0 +1,89 @@
+"""From a rough place in a picture to landmarks: the local detectors, then the graph."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from livetrack.detector.finder import Proposal
+from livetrack.detector.inference import choose
+from livetrack.detector.model import Model
+from livetrack.detector.network import Reading
+from livetrack.shape.crop import cut
+from livetrack.shape.similarity import Similarity
+
+_GLIMPSE = 0.3  # the presence that a roughly placed crop needs, to earn a second look
+_FOUND = 0.9
+_SMALLEST = 20  # pixels across a face's crop
+_GRAPH_FLOOR = 1e-3  # the gamma of the graph's own candidate
+_DOUBTFUL_ERROR = 3.0  # crop pixels, about 7% of the distance between the eye corners
+
+
+class Sighting(NamedTuple):
+    """One look at a face."""
+
+    placement: Similarity  # from the crop to the picture
+    crop: np.ndarray
+    reading: Reading
+
+    @property
+    def shape(self) -> np.ndarray:
+        return self.placement.apply(self.reading.shape)
+
+    @property
+    def confidence(self) -> float:
+        """1 for a face whose landmarks are expected to be exact; a half at the doubtful error."""
+        error = float(self.reading.errors.sum()) / len(self.reading.errors)
+        return self.reading.presence / (1 + (error / _DOUBTFUL_ERROR) ** 4)
+
+    def visible(self, size: tuple[int, int]) -> np.ndarray:
+        """The detectors' own judgement, and 0 outside a picture of that width and height."""
+        shape = self.shape
+        inside = np.abs(shape.real - (size[0] - 1) / 2) <= size[0] / 2
+        inside &= np.abs(shape.imag - (size[1] - 1) / 2) <= size[1] / 2
+        return self.reading.visible * inside
+
+    def plausible(self, size: tuple[int, int]) -> bool:
+        """Whether a face of this size, in this place, could be seen in such a picture."""
+        side = abs(self.placement.linear) * len(self.crop)
+        middle = self.placement.shift + self.placement.linear * len(self.crop) / 2 * (1 + 1j)
+        beyond = max(-middle.real, -middle.imag, middle.real - size[0], middle.imag - size[1])
+        return _SMALLEST <= side <= 4 * min(size) and beyond < 0.2 * side
+
+
+def look(
+    model: Model, image: np.ndarray, placement: Similarity, mirror: np.ndarray | None = None
+) -> Sighting:
+    """Read one crop. Given the landmarks' mirror order, read its mirror image and undo that."""
+    crop = cut(image, placement, model.crop_size)
+    if mirror is None:
+        return Sighting(placement, crop, model.detectors.read(crop))
+    shape, errors, visible, *rest = model.detectors.read(np.ascontiguousarray(crop[:, ::-1]))
+    shape = model.crop_size - 1 - shape[mirror].conj()
+    return Sighting(placement, crop, Reading(shape, errors[mirror], visible[mirror], *rest))
+
+
+def proposal_of(model: Model, pose: Similarity) -> Proposal:
+    """What the finder would say of a face that is already known."""
+    return Proposal(
+        1.0, pose.shift + pose.linear * model.crop_middle, pose.linear * model.crop_size
+    )
+
+
+def infer(model: Model, sighting: Sighting) -> np.ndarray:
+    """The shape that the graph chooses among a sighting's candidates, in the picture."""
+    candidates, confidences = model.detectors.candidates(sighting.reading)
+    pose = model.reference.onto(sighting.reading.shape)
+    shape = choose(model.graph, pose.undo(candidates), confidences, _GRAPH_FLOOR)[0]
+    return sighting.placement.after(pose).apply(shape)
+
+
+def acquire(model: Model, image: np.ndarray, proposal: Proposal) -> Sighting | None:
+    """A well-framed look at the face that the finder proposes, if there really is one."""
+    linear = proposal.extent / model.crop_size
+    first = look(model, image, Similarity(linear, proposal.centre - linear * model.crop_middle))
+    if first.reading.presence < _GLIMPSE:
+        return None
+    # The graph allows for neither roll nor scale, so the second crop takes them out.
+    second = look(model, image, model.reference.onto(infer(model, first)))
+    size = (image.shape[1], image.shape[0])
+    return second if second.reading.presence > _FOUND and second.plausible(size) else None

@@ -1,0 +1,45 @@
+"""The convolutional local detectors of the shipped face model."""
+
+from typing import NamedTuple
+
+import numpy as np
+import onnxruntime
+
+
+class Network:
+    """An ONNX graph with one input, run on the calling thread alone."""
+
+    def __init__(self, onnx: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(onnx, options, ["CPUExecutionProvider"])
+        self._input = self._session.get_inputs()[0].name
+        self._outputs = [output.name for output in self._session.get_outputs()]
+
+    def __call__(self, array: np.ndarray) -> list[np.ndarray]:
+        return self._session.run(self._outputs, {self._input: array})
+
+
+class Reading(NamedTuple):
+    """What the local detectors see in one crop. Lengths are in its pixels."""
+
+    shape: np.ndarray  # complex: each landmark's soft-argmax
+    errors: np.ndarray  # how far each is expected to be from the truth
+    visible: np.ndarray  # 0 to 1
+    presence: float  # the probability that the crop holds a face
+    features: np.ndarray
+
+
+class NetworkDetectors:
+    def __init__(self, landmarks: bytes, candidates: bytes) -> None:
+        self._landmarks, self._candidates = Network(landmarks), Network(candidates)
+
+    def read(self, crop: np.ndarray) -> Reading:
+        points, errors, visible, presence, features = self._landmarks(crop)
+        return Reading(points.view(complex)[:, 0], errors, visible, presence.item(), features)
+
+    def candidates(self, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
+        """(points, m) complex positions, one for each peak of a landmark's scores, and their gammas."""
+        points, confidences = self._candidates(reading.features)
+        return points.view(complex)[..., 0], confidences

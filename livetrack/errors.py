@@ -1,0 +1,21 @@
+"""The errors that name a cause the user can put right."""
+
+
+class LivetrackError(Exception):
+    """The base of them all. Its message is one line, and holds no password."""
+
+
+class SourceError(LivetrackError):
+    """A camera, stream, file or folder cannot be read."""
+
+
+class ModelError(LivetrackError):
+    """A model file is missing, damaged or too new."""
+
+
+class OutputError(LivetrackError):
+    """An endpoint or an output file cannot be used."""
+
+
+class MessageError(LivetrackError):
+    """A message is malformed or too new."""

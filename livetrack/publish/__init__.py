@@ -1,0 +1,3 @@
+"""Results on their way out, and back in."""
+
+DEFAULT_ENDPOINT = "tcp://127.0.0.1:5556"

@@ -1,0 +1,89 @@
+"""The message: a Result as a map of plain values. docs/message.md describes it."""
+
+import itertools
+import secrets
+from typing import Any
+
+import numpy as np
+
+from livetrack.errors import MessageError
+from livetrack.result import Face, Result
+
+VERSION = 1
+
+Message = dict[str, Any]
+
+
+class Run:
+    """Numbers the messages of one source, from the publisher's start to its end."""
+
+    def __init__(self, source: str) -> None:
+        self._labels = {"source": source, "run": secrets.token_hex(8)}
+        self._sequence = itertools.count()
+
+    def message(
+        self, result: Result, frame: int | None = None, captured: float | None = None
+    ) -> Message:
+        stamp = {"seq": next(self._sequence), "frame": frame, "captured": captured}
+        return to_message(result) | self._labels | stamp
+
+
+def to_message(result: Result) -> Message:
+    return {
+        "v": VERSION,
+        "source": result.source,
+        "run": result.run,
+        "seq": result.seq,
+        "frame": result.frame,
+        "t": result.t,
+        "captured": result.captured,
+        "size": result.size and list(result.size),
+        "status": result.status,
+        "faces": [face_to_map(face) for face in result.faces],
+    }
+
+
+def face_to_map(face: Face) -> Message:
+    return {
+        "id": face.id,
+        "confidence": round(face.confidence, 4),
+        "landmarks": _listed(face.landmarks),
+        "visible": _listed(face.visible),
+        "slow": {region: _listed(values) for region, values in face.slow.items()},
+        "slowness": {region: _listed(values) for region, values in face.slowness.items()},
+    }
+
+
+def _listed(values: np.ndarray) -> list[Any]:
+    # Rounded, or JSON would spell out seventeen digits of each float32.
+    return values.astype(np.float64).round(4).tolist()
+
+
+def from_message(message: Any) -> Result:
+    """Keys that this version does not know are ignored."""
+    try:
+        if message["v"] > VERSION:
+            raise MessageError(
+                f"the message has format version {message['v']}, and this livetrack reads up to "
+                f"{VERSION}: upgrade livetrack"
+            )
+        plain = {
+            key: message[key]
+            for key in ("frame", "t", "status", "captured", "source", "run", "seq")
+        }
+        size = message["size"] and tuple(message["size"])
+        return Result(tuple(map(_face_from_map, message["faces"])), size=size, **plain)
+    except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
+        raise MessageError(f"not a livetrack message ({type(error).__name__}: {error})") from None
+
+
+def _face_from_map(face: Message) -> Face:
+    visible = np.array(face["visible"], np.float32)
+    return Face(
+        int(face["id"]),
+        float(face["confidence"]),
+        np.array(face["landmarks"], np.float32).reshape(len(visible), 2),
+        visible,
+        {region: np.array(values, np.float32) for region, values in face["slow"].items()},
+        {region: np.array(values, np.float32) for region, values in face["slowness"].items()},
+    )

@@ -1,0 +1,46 @@
+"""What a tracker reports. These records are frozen, and share no buffer with it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    import numpy as np
+
+Status = Literal["connecting", "live", "reconnecting", "ended"]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Face:
+    id: int
+    """Stays with the person."""
+    confidence: float
+    """0 to 1. It falls as the expected error of the landmarks rises."""
+    landmarks: np.ndarray
+    """float32 (points, 2): x, y in pixels, with (0, 0) at the centre of the top-left pixel."""
+    visible: np.ndarray
+    """float32 (points,): 0 for a point that is covered or outside the frame, up to 1."""
+    slow: dict[str, np.ndarray] = field(default_factory=dict)
+    """Each region's slow features. 0 is this person's neutral face. Empty for a still picture."""
+    slowness: dict[str, np.ndarray] = field(default_factory=dict)
+    """v'Lv / v'v for each slot of `slow`: the smallest is the slowest."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Result:
+    faces: tuple[Face, ...] = ()
+    frame: int | None = None
+    """The source's frame number. None, like `t` and `size`, while there are no frames."""
+    t: float | None = None
+    """Seconds on the source's clock."""
+    size: tuple[int, int] | None = None
+    """Width and height in pixels."""
+    status: Status = "live"
+    captured: float | None = None
+    """Unix time at capture. This and the fields below are filled in by a publisher."""
+    source: str | None = None
+    run: str | None = None
+    """Changes when the publisher restarts."""
+    seq: int | None = None
+    """Counts a run's messages."""

@@ -1,0 +1,22 @@
+"""The statistical shape model."""
+
+import numpy as np
+
+from livetrack.shape.similarity import Reference, as_complex
+
+
+class ShapeModel:
+    """A mean shape, the covariance of shapes laid on it, and a triangulation."""
+
+    def __init__(self, mean: np.ndarray, covariance: np.ndarray, triangles: np.ndarray) -> None:
+        self.reference = Reference(mean)
+        self.covariance = covariance
+        self.triangles = triangles
+
+    def basis(self, modes: int) -> tuple[np.ndarray, np.ndarray]:
+        """(4 + modes, points) orthonormal complex moves, the rigid ones first, and the modes' variances."""
+        rigid = self.reference.rigid_basis()
+        projection = np.eye(len(rigid)) - rigid @ rigid.T
+        variances, vectors = np.linalg.eigh(projection @ self.covariance @ projection)
+        columns = np.column_stack([rigid, vectors[:, ::-1][:, :modes]])
+        return as_complex(columns.T.reshape(4 + modes, -1, 2)), variances[::-1][:modes]

@@ -1,0 +1,64 @@
+"""The piecewise-affine warp from a pixel grid on the reference shape to any other shape."""
+
+import numpy as np
+
+from livetrack.shape.similarity import as_points
+
+
+class PiecewiseAffine:
+    """A grid of `side` x `side` pixels over a triangulated reference shape.
+
+    The grid is a whole rectangle so that image filters apply to it. Pixels outside the mesh repeat
+    its edge, and `inside` marks the others.
+    """
+
+    def __init__(self, reference: np.ndarray, triangles: np.ndarray, side: int) -> None:
+        self.side = side
+        self.pitch = float(np.ptp(as_points(reference), axis=0).max()) / (side + 1)
+        axis = (np.arange(side) - (side - 1) / 2) * self.pitch
+        middle = complex(*(as_points(reference).min(axis=0) + as_points(reference).max(axis=0))) / 2
+        self.pixels = (middle + axis + 1j * axis[:, None]).ravel()
+
+        corners = reference[triangles]
+        to_barycentric = np.linalg.inv(
+            np.stack([corners.real, corners.imag, corners.real * 0 + 1], 1)
+        )
+        every = to_barycentric @ np.stack(
+            [self.pixels.real, self.pixels.imag, np.ones(side * side)]
+        )
+        clamped = every.clip(0)
+        clamped /= clamped.sum(axis=1, keepdims=True)
+        gaps = np.abs(np.einsum("tcf,tc->tf", clamped, corners) - self.pixels)
+        owner, pixel = gaps.argmin(axis=0), np.arange(side * side)
+        self.inside = gaps[owner, pixel] < 1e-6
+        self._vertices = np.ascontiguousarray(triangles[owner].T)
+        self._weights = np.ascontiguousarray(clamped[owner, :, pixel].T, dtype=np.complex64)
+        # (pixels, points): the warp is linear in the shape, and this is its derivative
+        self.barycentric = np.zeros((side * side, len(reference)), np.float32)
+        self.barycentric[pixel, self._vertices] = self._weights.real
+        self._local_maps = _local_affine_maps(reference)
+
+    def positions(self, shape: np.ndarray) -> np.ndarray:
+        """W(x; p): where each grid pixel lies on `shape`, as a (side, side, 2) map for cv2.remap."""
+        corners = shape.astype(np.complex64).take(self._vertices)
+        corners *= self._weights
+        return (
+            (corners[0] + corners[1] + corners[2]).view(np.float32).reshape(self.side, self.side, 2)
+        )
+
+    def compose(self, shape: np.ndarray, moves: np.ndarray) -> np.ndarray:
+        """W(p) after W(dp), to first order: `moves` on the reference, carried onto `shape`."""
+        along, against = self._local_maps.dot(shape).reshape(2, -1)
+        return shape + along * moves + against * moves.conj()
+
+
+def _local_affine_maps(reference: np.ndarray) -> np.ndarray:
+    """(2 * points, points): gives the a and b of the best z -> az + b conj(z) + c round each point.
+
+    A neighbourhood, unlike a point's own triangles, does not collapse when an eye or mouth shuts.
+    """
+    offsets = reference - reference[:, None]
+    weights = np.exp(-0.5 * (np.abs(offsets) / (0.5 * reference.std())) ** 2) + 1e-3
+    design = np.stack([offsets, offsets.conj(), np.ones_like(offsets)], axis=2)
+    solutions = np.linalg.pinv(design * weights[..., None]) * weights[:, None]
+    return np.concatenate([solutions[:, 0], solutions[:, 1]])

@@ -1,0 +1,15 @@
+"""Checks on what callers pass in."""
+
+import numpy as np
+
+
+def checked_image(image: object) -> np.ndarray:
+    """A BGR or grey picture as OpenCV takes it."""
+    expected = "expected a uint8 array of shape (height, width, 3) in BGR order, or (height, width)"
+    if not isinstance(image, np.ndarray):
+        raise TypeError(f"{expected}, but got {type(image).__name__}")
+    if image.dtype != np.uint8:
+        raise TypeError(f"{expected}, but its dtype is {image.dtype}")
+    if image.ndim < 2 or image.shape[2:] not in ((), (1,), (3,), (4,)) or not image.size:
+        raise ValueError(f"{expected}, but its shape is {image.shape}")
+    return image[..., 0] if image.shape[2:] == (1,) else image

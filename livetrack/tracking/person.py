@@ -1,0 +1,60 @@
+"""What is remembered about someone while they are tracked, and for a moment after."""
+
+from livetrack.behaviour.slow import SlowFeatures
+from livetrack.detector.model import Model
+from livetrack.result import Face
+from livetrack.tracking.identity import SAME, Gallery
+from livetrack.tracking.liveness import Liveness
+from livetrack.tracking.steadier import grid_of
+from livetrack.tracking.still import face_of
+from livetrack.tracking.track import Track
+
+_UNBROKEN = 0.5  # the likeness of two frames in a row, below which there may have been a cut
+
+
+class Person:
+    def __init__(self, model: Model, track: Track, t: float) -> None:
+        self.id = 0
+        """Given when they are first reported."""
+        self.track, self.last_seen = track, t
+        self.liveness = Liveness(t)
+        self._gallery = Gallery(track.descriptor)
+        self._slow = SlowFeatures(model.shape, grid_of(model).aligner)
+        self._last_descriptor = track.descriptor
+        self._in_doubt = False
+
+    def likeness(self, track: Track) -> float:
+        return self._gallery.likeness(track.descriptor)
+
+    def claim_on(self, track: Track) -> float:
+        """Above 0 if a newly found face may be theirs. A covered face is judged by its place."""
+        likeness = self.likeness(track)
+        if not track.uncovered and track.place.overlaps(self.track.place):
+            return max(likeness - SAME, 1e-3)
+        return likeness - SAME
+
+    def resume(self, track: Track) -> None:
+        self.track, self._in_doubt = track, True
+
+    def replaced(self) -> bool:
+        """Whether the track has passed to someone else, as at a cut. Call it once a frame."""
+        track = self.track
+        self._in_doubt |= bool(track.descriptor.dot(self._last_descriptor) < _UNBROKEN)
+        self._last_descriptor = track.descriptor
+        if not track.uncovered:
+            return False
+        if self._in_doubt and self.likeness(track) < SAME:
+            return True
+        self._in_doubt = False
+        self._gallery.add(track.descriptor)
+        return False
+
+    def observe(self, t: float) -> Face:
+        track, steadier = self.track, self.track.steadier
+        self.last_seen = t
+        if track.uncovered:
+            self.liveness.observe(steadier.normalised, track.sighting.reading.errors, t)
+        slow, slowness = self._slow.update(steadier.normalised, steadier.texture, track.visible, t)
+        return face_of(
+            self.id, track.shape, track.visible, track.sighting.confidence, slow, slowness
+        )

@@ -1,0 +1,1 @@
+"""Measures livetrack beside MediaPipe. docs/benchmarks.md defines each figure."""

@@ -1,0 +1,60 @@
+"""The data folder, and which of its pictures are kept out of training."""
+
+import os
+import zlib
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from livetrack.shape import ibug
+from livetrack.shape.similarity import as_complex
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = Path(os.environ.get("LIVETRACK_SHARED", ROOT.parent / "shared"))
+DATA = SHARED / "data"
+CLIPS = DATA / "clips"
+BUILD = ROOT / "build"
+
+_HELD_OUT_ONE_IN = {"300w/train": 14, "fairface": 6, "no-faces": 6}
+
+
+def pictures(folder: str, held_out: bool | None = None) -> list[Path]:
+    """A folder's pictures: all of them, those kept out of training, or the rest."""
+    paths = sorted((DATA / folder).glob("*.jpg"))
+    if held_out is None:
+        return paths
+    return [path for path in paths if _is_held_out(folder, path) == held_out]
+
+
+def _is_held_out(folder: str, path: Path) -> bool:
+    # Faces cut from one 300-W photograph share the first two parts of their names.
+    key = "_".join(path.stem.split("_")[:2]) if folder == "300w/train" else path.stem
+    return zlib.crc32(key.encode()) % _HELD_OUT_ONE_IN[folder] == 0
+
+
+def read(path: Path, flags: int = cv2.IMREAD_COLOR) -> np.ndarray:
+    image = cv2.imread(str(path), flags)
+    if image is None:
+        raise FileNotFoundError(path)
+    return image
+
+
+def annotation(picture: Path) -> np.ndarray:
+    """The 68 complex points of a 300-W picture. Its .pts file counts pixels from 1."""
+    return as_complex(np.loadtxt(picture.with_suffix(".pts"), skiprows=3, max_rows=68) - 1)
+
+
+def mirrored(shape: np.ndarray, width: int) -> np.ndarray:
+    """The same face's points in the picture flipped left to right."""
+    return width - 1 - shape[..., ibug.MIRROR].conj()
+
+
+def eye_distance(shape: np.ndarray) -> np.ndarray:
+    right, left = ibug.OUTER_EYE_CORNERS
+    return np.abs(shape[..., left] - shape[..., right])
+
+
+def error(found: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Mean point distance, in % of the distance between the outer eye corners."""
+    return 100 * np.abs(found - truth).mean(axis=-1) / eye_distance(truth)

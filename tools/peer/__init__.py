@@ -1,0 +1,1 @@
+"""MediaPipe Face Mesh, run in a virtual environment of its own."""

@@ -1,0 +1,58 @@
+"""Drives the MediaPipe worker."""
+
+import pickle
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from tools.data import ROOT
+
+ENVIRONMENT = ROOT / ".venv-peer"
+
+
+class Reply(NamedTuple):
+    meshes: list[list[np.ndarray]]  # for each frame, each face's (vertices, 3) in pixels
+    wall: list[float]  # seconds for each frame
+    cpu: float  # seconds for them all
+
+
+class Peer:
+    """One Face Mesh in another process. Its environment is made on first use."""
+
+    def __init__(self, **options: Any) -> None:
+        python = ENVIRONMENT / "bin" / "python"
+        if not python.exists():
+            subprocess.run(["python3", "-m", "venv", ENVIRONMENT], check=True)
+            subprocess.run([python, "-m", "pip", "install", "mediapipe==0.10.21"], check=True)
+        self._worker = subprocess.Popen(
+            [python, Path(__file__).with_name("worker.py")],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        self.restart(**options)
+
+    def restart(self, **options: Any) -> None:
+        """Forget the tracked face. `options` are FaceMesh's."""
+        self._ask(options, [])
+
+    def process(self, frames: Sequence[np.ndarray]) -> Reply:
+        return self._ask(None, frames)
+
+    def _ask(self, options: dict | None, frames: Sequence[np.ndarray]) -> Reply:
+        assert self._worker.stdin and self._worker.stdout
+        try:
+            pickle.dump((options, list(frames)), self._worker.stdin, protocol=4)
+            self._worker.stdin.flush()
+            return Reply(*pickle.load(self._worker.stdout))
+        except (EOFError, BrokenPipeError):
+            raise SystemExit("MediaPipe stopped. It needs libgl1 and libglib2.0-0.") from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._worker.communicate()

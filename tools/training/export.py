@@ -1,0 +1,116 @@
+"""Step 6: pack the trained networks and the shape model into the shipped model file."""
+
+import io
+import warnings
+
+import numpy as np
+import torch
+from scipy.spatial import Delaunay
+from torch import Tensor, nn
+
+from livetrack.arca.alignment import Aligner
+from livetrack.detector.model import FORMAT_VERSION, SHIPPED
+from livetrack.shape.model import ShapeModel
+from livetrack.shape.similarity import as_points
+from tools.training import faces, loop, train_finder, train_student
+from tools.training.identity import fit_identity
+from tools.training.label_with_mesh import LABELS
+from tools.training.networks import Finder, Student
+
+CANDIDATES = 3
+TEXTURE_SIDE = 36
+ALPHA, WEIGHT = 0.5, 0.05
+
+
+class _Landmarks(nn.Module):
+    def __init__(self, network: Student) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, crop: Tensor) -> tuple[Tensor, ...]:
+        features, presence = self.network.describe(crop.float()[None])
+        detectors = self.network.detectors
+        found = detectors.read(features, detectors.scores(features).softmax(2))[0]
+        points, errors, visible = found[:, :2].double(), found[:, 2].exp(), found[:, 3].sigmoid()
+        return points, errors, visible, presence.sigmoid(), features
+
+
+class _Candidates(nn.Module):
+    """The soft-argmax round each of a landmark's highest peaks, and the probability there."""
+
+    def __init__(self, network: Student) -> None:
+        super().__init__()
+        self.detectors = detectors = network.detectors
+        self.near = (torch.cdist(detectors.cells, detectors.cells) < 2.3 * detectors.pitch).float()
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        left = self.detectors.scores(features).softmax(2) + 1e-12
+        points, confidences = [], []
+        for _ in range(CANDIDATES):
+            peak = left * self.near[left.argmax(2)]
+            mass = peak.sum(2, keepdim=True)
+            points.append(self.detectors.read(features, peak / mass)[0, :, :2])
+            confidences.append(mass[0])
+            left = left - peak
+        return torch.stack(points, 1).double(), torch.cat(confidences, 1)
+
+
+class _Finder(nn.Module):
+    def __init__(self, network: Finder) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, tile: Tensor) -> Tensor:
+        return self.network(tile.float()[None])[0]
+
+
+def _to_onnx(module: nn.Module, example: Tensor, any_size: bool = False) -> np.ndarray:
+    file = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            module.eval(),
+            (example,),
+            file,  # type: ignore[arg-type]
+            input_names=["input"],
+            dynamic_axes={"input": {0: "height", 1: "width"}} if any_size else None,
+            opset_version=17,
+            dynamo=False,  # the newer exporter writes source paths into the graph
+        )
+    return np.frombuffer(file.getvalue(), np.uint8)
+
+
+def main() -> None:
+    student, finder = Student(), Finder()
+    loop.load(student, train_student.CHECKPOINT)
+    loop.load(finder, train_finder.CHECKPOINT)
+    crop = torch.zeros(faces.CROP, faces.CROP, dtype=torch.uint8)
+
+    reference = faces.reference()
+    examples = faces.annotated(held_out=False) + faces.model_labelled(LABELS)
+    shapes = np.array([reference.normalise(e.shape) for e in examples if e.labelled])
+    deviations = as_points(shapes - reference.shape).reshape(len(shapes), -1)
+    covariance = deviations.T @ deviations / len(deviations)
+    triangles = Delaunay(as_points(reference.shape)).simplices
+    aligner = Aligner(ShapeModel(reference.shape, covariance, triangles), TEXTURE_SIDE, modes=12)
+    mean_texture, identity_basis = fit_identity(student, aligner, examples)
+    np.savez_compressed(
+        SHIPPED,
+        version=FORMAT_VERSION,
+        crop_size=faces.CROP,
+        mean=reference.shape,
+        covariance=covariance,
+        triangles=triangles,
+        texture_side=TEXTURE_SIDE,
+        mean_texture=mean_texture,
+        identity_basis=identity_basis,
+        alpha=ALPHA,
+        weight=WEIGHT,
+        landmarks=_to_onnx(_Landmarks(student), crop),
+        candidates=_to_onnx(_Candidates(student), _Landmarks(student)(crop)[-1]),
+        finder=_to_onnx(_Finder(finder), crop, any_size=True),
+    )
+    print(f"wrote {SHIPPED.stat().st_size / 1e6:.2f} MB")
+
+
+if __name__ == "__main__":
+    main()
