@@ -37,6 +37,7 @@ class Aligner:
         """x(W(p)), as contrast against the local mean, which a change of light leaves alone."""
         positions = self.warp.positions(shape)
         warped = cv2.remap(prepared, positions, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        warped = warped.reshape(self.warp.side, -1)
         warped /= cv2.blur(warped, _LIGHT_SPAN)
         warped -= 1
         return warped.ravel()

@@ -11,7 +11,7 @@ from livetrack.shape.model import ShapeModel
 _WARM_UP = 0.4  # seconds
 _RECENT, _KEYS = 14, 10
 _SMOOTHNESS = 2.0
-_REFIT_EVERY = 3  # frames; the regions take turns
+_REFIT_EVERY = 6  # frames; the regions take turns
 _NOISE_FLOOR = 1.5  # a learned component must be this strong to displace a generic movement
 _HOLD = 0.3  # the pull of a slot towards its generic movement, against that towards its last fit
 _HANDOVER = 0.8  # the share of a refit's jump that is still held back a frame later

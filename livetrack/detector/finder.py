@@ -8,14 +8,17 @@ import cv2
 import numpy as np
 
 from livetrack.detector.network import Network
-from livetrack.shape.crop import grey
+from livetrack.shape.crop import shrink
 from livetrack.shape.similarity import resampling
 
-_STRIDE = 16
-_SIDE = 42.0  # a face's size in a tile, when the network gives a log size of 0
+STRIDE = 16
+SIDE = 42.0  # a face's size in a tile, when the network gives a log size of 0
+# The network sees the logarithm of grey, which makes a face in the dark look like one in the light.
+BRIGHTNESS = np.log(np.arange(256, dtype=np.float32) + 12) - 4.5
 _LEVEL_RATIO = 2.3
 _TILE = (320, 240)
 _OVERLAP = 56
+_CRAMPED = 80
 _MIN_LOGIT = -0.9
 _MAX_PER_TILE = 32
 
@@ -50,7 +53,7 @@ def pyramid(width: int, height: int) -> list[list[Tile]]:
     step = min(max(math.sqrt(width * height / math.prod(_TILE)), min(width, height, 96) / 96), 2.3)
     across, down = _TILE if width >= height else _TILE[::-1]
     levels = []
-    while min(width, height) / step >= 24:
+    while min(width, height) / step >= 18:
         levels.append(
             [
                 Tile(x0, y0, x1, y1, step)
@@ -82,23 +85,21 @@ class Finder:
         self._network = Network(onnx)
 
     def scan(self, image: np.ndarray, tile: Tile) -> list[Proposal]:
-        # Point samples at twice the size, then their average: cheaper than filtering every pixel.
-        patch = image[tile.y0 : tile.y1, tile.x0 : tile.x1]
-        if tile.step != 2:
-            patch = cv2.resize(patch, None, None, 2 / tile.step, 2 / tile.step, cv2.INTER_NEAREST)
-        small = cv2.resize(grey(patch), None, None, 0.5, 0.5, cv2.INTER_AREA)
-        below, beside = (-length % _STRIDE for length in small.shape)
-        cells = self._network(cv2.copyMakeBorder(small, 0, below, 0, beside, cv2.BORDER_REPLICATE))[
-            0
-        ]
+        small = shrink(image[tile.y0 : tile.y1, tile.x0 : tile.x1], tile.step)
+        # A face that fills the picture needs room round it.
+        margin = STRIDE if min(small.shape) < _CRAMPED else 0
+        below, beside = (margin + -length % STRIDE for length in small.shape)
+        padded = cv2.copyMakeBorder(small, margin, below, margin, beside, cv2.BORDER_REPLICATE)
+        cells = self._network(cv2.LUT(padded, BRIGHTNESS))[0]
         rows, columns = np.nonzero(cells[0] > _MIN_LOGIT)
-        to_frame = resampling(tile.step, complex(tile.x0, tile.y0)).after(resampling(_STRIDE))
+        to_tile = resampling(STRIDE, -margin * (1 + 1j))
+        to_frame = resampling(tile.step, complex(tile.x0, tile.y0)).after(to_tile)
         hits = zip(cells[:, rows, columns].T.tolist(), columns.tolist(), rows.tolist(), strict=True)
         return [
             Proposal(
                 1 / (1 + math.exp(-logit)),
                 to_frame.linear * complex(column + dx, row + dy) + to_frame.shift,
-                tile.step * _SIDE * cmath.exp(complex(log_size, roll)),
+                tile.step * SIDE * cmath.exp(complex(log_size, roll)),
             )
             for (logit, dx, dy, log_size, roll), column, row in sorted(hits)[-_MAX_PER_TILE:]
         ]

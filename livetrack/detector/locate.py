@@ -62,6 +62,11 @@ def look(
     return Sighting(placement, crop, Reading(shape, errors[mirror], visible[mirror], *rest))
 
 
+def placement_of(model: Model, proposal: Proposal) -> Similarity:
+    linear = proposal.extent / model.crop_size
+    return Similarity(linear, proposal.centre - linear * model.crop_middle)
+
+
 def proposal_of(model: Model, pose: Similarity) -> Proposal:
     """What the finder would say of a face that is already known."""
     return Proposal(
@@ -79,8 +84,7 @@ def infer(model: Model, sighting: Sighting) -> np.ndarray:
 
 def acquire(model: Model, image: np.ndarray, proposal: Proposal) -> Sighting | None:
     """A well-framed look at the face that the finder proposes, if there really is one."""
-    linear = proposal.extent / model.crop_size
-    first = look(model, image, Similarity(linear, proposal.centre - linear * model.crop_middle))
+    first = look(model, image, placement_of(model, proposal))
     if first.reading.presence < _GLIMPSE:
         return None
     # The graph allows for neither roll nor scale, so the second crop takes them out.

@@ -1,8 +1,13 @@
 """The convolutional local detectors of the shipped face model."""
 
+import os
 from typing import NamedTuple
 
 import numpy as np
+
+# Unless told before it is imported, onnxruntime starts a thread that reports usage to its maker.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 import onnxruntime
 
 

@@ -7,11 +7,19 @@ import numpy as np
 
 from livetrack.shape.similarity import Similarity, resampling
 
-_MAX_STEP = 1.45  # source pixels for each crop pixel, beyond which the source is halved first
+_MAX_STEP = 1.45  # source pixels for each crop pixel, beyond which the source is shrunk first
 _WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
-def grey(image: np.ndarray) -> np.ndarray:
+def shrink(image: np.ndarray, step: float) -> np.ndarray:
+    """Grey, and smaller by `step`. Each pixel averages at most 16, however large the step.
+
+    pyrDown, or converting to grey first, would wake OpenCV's thread pool and leave it spinning.
+    """
+    if step > 2.5:
+        image, step = cv2.resize(image, None, None, 2 / step, 2 / step), 2
+    if step != 1:
+        image = cv2.resize(image, None, None, 1 / step, 1 / step)
     return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
 
 
@@ -24,21 +32,14 @@ def cut(image: np.ndarray, placement: Similarity, size: int) -> np.ndarray:
     x0, x1 = _span(centre.real, reach, image.shape[1], step)
     y0, y1 = _span(centre.imag, reach, image.shape[0], step)
     patch = image[y0:y1, x0:x1]
-    to_image = Similarity(1, complex(x0, y0))
-    if step > 2 and min(patch.shape[:2]) >= step:
-        patch = cv2.resize(patch, None, fx=2 / step, fy=2 / step)
-        to_image = resampling(step / 2, to_image.shift)
-    patch = grey(patch)
-    if step > 1:
-        patch = cv2.pyrDown(patch)
-        to_image = Similarity(2 * to_image.linear, to_image.shift)
-    to_patch = Similarity(
-        linear / to_image.linear, (placement.shift - to_image.shift) / to_image.linear
+    step = min(step, *patch.shape[:2])  # a sliver of a picture cannot be shrunk to nothing
+    to_patch = resampling(step, complex(x0, y0)).inverse().after(placement).matrix()
+    return cv2.warpAffine(
+        shrink(patch, step), to_patch, (size, size), None, _WARP, cv2.BORDER_REPLICATE
     )
-    return cv2.warpAffine(patch, to_patch.matrix(), (size, size), None, _WARP, cv2.BORDER_REPLICATE)
 
 
 def _span(centre: float, reach: float, length: int, step: int) -> tuple[int, int]:
-    """A range that is never empty, and starts on a multiple of `step` so that halving is steady."""
-    start = min(max(int(centre - reach), 0), length - 1) // step * step
+    """A range that is never empty, and starts on a multiple of `step` so that shrinking is steady."""
+    start = max(min(int(centre - reach), length - step), 0) // step * step
     return start, min(max(int(centre + reach) + 1, start + step), length)

@@ -30,6 +30,9 @@ class Similarity(NamedTuple):
     def undo(self, shape: np.ndarray) -> np.ndarray:
         return (shape - self.shift) * (1 / self.linear)
 
+    def inverse(self) -> Similarity:
+        return Similarity(1 / self.linear, -self.shift / self.linear)
+
     def after(self, first: Similarity) -> Similarity:
         return Similarity(self.linear * first.linear, self.linear * first.shift + self.shift)
 

@@ -39,12 +39,13 @@ class PiecewiseAffine:
         self._local_maps = _local_affine_maps(reference)
 
     def positions(self, shape: np.ndarray) -> np.ndarray:
-        """W(x; p): where each grid pixel lies on `shape`, as a (side, side, 2) map for cv2.remap."""
+        """W(x; p): where each grid pixel lies on `shape`, as a map for cv2.remap.
+
+        It has one row, since OpenCV would wake its thread pool to share out several.
+        """
         corners = shape.astype(np.complex64).take(self._vertices)
         corners *= self._weights
-        return (
-            (corners[0] + corners[1] + corners[2]).view(np.float32).reshape(self.side, self.side, 2)
-        )
+        return (corners[0] + corners[1] + corners[2]).view(np.float32).reshape(1, -1, 2)
 
     def compose(self, shape: np.ndarray, moves: np.ndarray) -> np.ndarray:
         """W(p) after W(dp), to first order: `moves` on the reference, carried onto `shape`."""

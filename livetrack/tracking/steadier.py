@@ -6,6 +6,7 @@ difference is then the detector's noise. It is nearly all once they change, so n
 """
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from livetrack.arca.alignment import Aligner, Gradients
 from livetrack.arca.template import Template
 from livetrack.detector.locate import Sighting
 from livetrack.detector.model import Model
+from livetrack.detector.network import Reading
+from livetrack.shape import ibug
+from livetrack.shape.similarity import Similarity
 
 _MODES = 10
 _RIGID_STEP = 0.3  # crop pixels by which the detector may misjudge the face's move
@@ -21,9 +25,11 @@ _PIXELS_PER_SAMPLE = 4.0  # neighbouring pixels share their noise
 _OUTLIER = 3.0  # noise deviations
 _NEIGHBOURHOOD = 3.5  # crop pixels
 _NOISE_RISE = 1.03  # for each frame, so that an expression is not mistaken for noise
-_RESTING_ODDS = 0.1
-_CHANGE = 0.1  # the local movement, in the grid's units, at which the two are trusted equally
+_RESTING_ODDS = 0.15
+_CHANGE = 0.08  # the local movement, in the grid's units, at which the two are trusted equally
 _HIDDEN_GAIN = 0.12
+_CALM = 2.0  # odds
+_SETTLING = 10  # frames
 
 
 class Grid:
@@ -43,6 +49,17 @@ class Grid:
 grid_of = lru_cache(maxsize=4)(Grid)
 
 
+class Alignment(NamedTuple):
+    """Where the template puts the face in one crop, and how far that can be trusted."""
+
+    shape: np.ndarray
+    doubt: np.ndarray  # for each landmark, the odds that its pixels changed in some other way
+    prepared: np.ndarray
+    expected: np.ndarray
+    hidden: np.ndarray | None  # 0 to 1 for each landmark, if any is
+    clear: np.ndarray | None  # 1 to 0 for each pixel, likewise
+
+
 class Steadier:
     window = 24  # frames
 
@@ -53,55 +70,62 @@ class Steadier:
         """The face warped to the mean shape, its hidden parts as they were last seen."""
         self.normalised = model.reference.normalise(shape)
         """The shape laid on the mean shape."""
+        self.calm = False
+        """Whether alignment alone explained the last frame."""
         self._template = Template(self.texture, t, self.window)
         self._noise = 1e-3
         self._frames = 1
 
-    def update(self, sighting: Sighting, visible: np.ndarray, t: float) -> np.ndarray:
-        """The face's shape in the sighting's crop."""
-        grid, aligner, reading = self._grid, self._grid.aligner, sighting.reading
-        self._frames += 1
-        prepared = aligner.prepare(sighting.crop)
+    def align(self, crop: np.ndarray, pose: Similarity, visible: np.ndarray, t: float) -> Alignment:
+        """One step from the last frame's shape, put at `pose` in the crop."""
+        grid, aligner = self._grid, self._grid.aligner
+        prepared = aligner.prepare(crop)
         expected = self._template.predict(t)
         gradients = aligner.gradients(expected)
         hidden = np.clip(1.75 - 2.5 * visible, 0, 1) if visible.min() < 0.7 else None
         clear = None if hidden is None else np.maximum(1 - 2 * hidden.dot(grid.spread), 0)
 
-        start = self._model.reference.onto(reading.shape).apply(self.normalised)
+        start = pose.apply(self.normalised)
         residual = aligner.texture(prepared, start) - expected
         weights = aligner.mask if clear is None else aligner.mask * clear
-        robust = 1 / np.sqrt(1 + residual * residual * (1 / (_OUTLIER**2 * self._noise)))
+        outlying = np.sqrt(1 + residual * residual * (1 / (_OUTLIER**2 * self._noise)))
         variance = np.concatenate([grid.step_variance, self._template.step_variance])
         precision = _PIXELS_PER_SAMPLE * self._noise / variance
-        aligned, residual = aligner.step(
-            start, residual, gradients, self._template.basis, weights * robust, precision
+        shape, residual = aligner.step(
+            start, residual, gradients, self._template.basis, weights / outlying, precision
         )
+        doubt = self._doubt(residual * outlying, gradients)
+        self.calm = self._frames > _SETTLING and bool(doubt[ibug.INNER].max() < _CALM)
+        return Alignment(shape, doubt, prepared, expected, hidden, clear)
 
-        miss = reading.shape - aligned
-        correction = self._gain(residual / robust, gradients, np.abs(miss) / reading.errors) * miss
-        if hidden is not None:
+    def anchor(self, alignment: Alignment, reading: Reading) -> np.ndarray:
+        """The aligned shape, drawn towards the detector's. The graph places the hidden points."""
+        miss = reading.shape - alignment.shape
+        # A new track has no better place to hold than the detector's.
+        odds = alignment.doubt + max(_RESTING_ODDS, 3 / (1 + self._frames))
+        odds += np.square(np.square(np.abs(miss) / reading.errors))
+        correction = odds / (1 + odds) * miss
+        if (hidden := alignment.hidden) is not None:
             placed = self._model.graph.reconcile(correction, 10 * (1 - hidden))
             correction += hidden * (placed + _HIDDEN_GAIN * (miss - placed) - correction)
-        shape = aligned + correction
+        return alignment.shape + correction
 
-        self.texture = aligner.texture(prepared, shape)
-        if clear is not None:
-            self.texture = expected + clear * (self.texture - expected)
+    def learn(self, alignment: Alignment, shape: np.ndarray, t: float) -> None:
+        """Take `shape` as the frame's answer, and add its texture to the window."""
+        self.texture = self._grid.aligner.texture(alignment.prepared, shape)
+        if alignment.clear is not None:
+            expected = alignment.expected
+            self.texture = expected + alignment.clear * (self.texture - expected)
         self._template.learn(self.texture, t)
         self.normalised = self._model.reference.normalise(shape)
-        return shape
+        self._frames += 1
 
-    def _gain(self, residual: np.ndarray, gradients: Gradients, surprise: np.ndarray) -> np.ndarray:
-        """How far each landmark goes towards the detector. `surprise` is in its expected errors."""
+    def _doubt(self, residual: np.ndarray, gradients: Gradients) -> np.ndarray:
         change = self._grid.pool.dot(residual * residual)
         slope = self._grid.pool.dot(gradients[0] * gradients[0] + gradients[1] * gradients[1])
         middle = len(change) // 2
-        level = float(np.partition(change, middle)[middle]) + 1e-6
+        level = float(np.sort(change)[middle]) + 1e-6
         fallen = 0.5 * (self._noise + level)
-        self._noise = level if self._frames == 2 else min(self._noise * _NOISE_RISE, fallen)
+        self._noise = level if self._frames == 1 else min(self._noise * _NOISE_RISE, fallen)
         # The squared movement that would explain the change, beyond the noise
-        moved = np.maximum(change - 2 * self._noise, 0) / (slope + 1e-6)
-        # A new track has no better place to hold than the detector's.
-        odds = moved * (1 / _CHANGE**2) + np.square(surprise * surprise)
-        odds += max(_RESTING_ODDS, 3 / self._frames)
-        return odds / (1 + odds)
+        return np.maximum(change - 2 * self._noise, 0) / (_CHANGE**2 * slope + 1e-8)

@@ -6,6 +6,8 @@ import numpy as np
 
 from livetrack.detector.locate import Sighting, look, proposal_of
 from livetrack.detector.model import Model
+from livetrack.shape.crop import cut
+from livetrack.shape.similarity import Similarity
 from livetrack.tracking.identity import describe
 from livetrack.tracking.motion import Motion
 from livetrack.tracking.steadier import Steadier
@@ -13,6 +15,7 @@ from livetrack.tracking.steadier import Steadier
 _LOST = 0.4  # presence
 _WORTH_REFRAMING = 0.05  # presence
 _MISFRAMED = 0.11  # of the crop's side
+_MAX_UNCHECKED = 2  # frames in a row without the detector
 _UNCOVERED = 0.9  # mean visibility
 
 
@@ -29,28 +32,50 @@ class Track:
     ) -> None:
         self._model, self._size = model, size
         self.steadier = steadier(model, sighting, t)
-        self.visible = sighting.visible(size)
+        self.sighting, self.visible = sighting, sighting.visible(size)
+        """The detector's last look."""
         self._motion = Motion(model.reference.onto(sighting.shape), model.crop_size, t)
-        self._settle(sighting, sighting.shape, t)
+        self._unchecked = 0
+        self._settle(sighting.shape, t)
 
     def follow(self, image: np.ndarray, t: float) -> bool:
         """Move on to the next frame. False if the face is not in it."""
-        sighting = look(self._model, image, self._motion.predict(t))
-        if sighting.reading.presence > _WORTH_REFRAMING:
-            pose = self._model.reference.onto(sighting.reading.shape)
-            centre = self._model.reference.centre
-            shift = abs(pose.linear * centre + pose.shift - centre) / self._model.crop_size
-            if shift + 0.3 * abs(cmath.log(pose.linear)) > _MISFRAMED:
-                sighting = look(self._model, image, sighting.placement.after(pose))
-        if sighting.reading.presence < _LOST or not sighting.plausible(self._size):
-            return False
-        self.visible = sighting.visible(self._size)
-        shape = self.steadier.update(sighting, self.visible, t)
-        self._settle(sighting, sighting.placement.apply(shape), t)
+        model, steadier = self._model, self.steadier
+        placement = self._motion.predict(t)
+        crop = cut(image, placement, model.crop_size)
+        # The detector is half of a frame's cost, and has little to add while the template fits.
+        alignment = None
+        if steadier.calm and self._unchecked < _MAX_UNCHECKED:
+            alignment = steadier.align(crop, Similarity(1, 0), self.visible, t)
+        if alignment and steadier.calm:
+            self._unchecked += 1
+            shape = alignment.shape
+        else:
+            first = Sighting(placement, crop, model.detectors.read(crop))
+            sighting, pose = self._well_framed(image, first)
+            if sighting.reading.presence < _LOST or not sighting.plausible(self._size):
+                return False
+            self.sighting, self.visible, self._unchecked = sighting, sighting.visible(self._size), 0
+            if alignment is None or sighting is not first or self.visible.min() < 0.5:
+                alignment = steadier.align(sighting.crop, pose, self.visible, t)
+            placement, shape = sighting.placement, steadier.anchor(alignment, sighting.reading)
+        steadier.learn(alignment, shape, t)
+        self._settle(placement.apply(shape), t)
         return True
 
-    def _settle(self, sighting: Sighting, shape: np.ndarray, t: float) -> None:
-        self.sighting, self.shape = sighting, shape
+    def _well_framed(self, image: np.ndarray, sighting: Sighting) -> tuple[Sighting, Similarity]:
+        """The sighting, or a second if the face was far from its middle; and the face's pose in it."""
+        reference = self._model.reference
+        pose = reference.onto(sighting.reading.shape)
+        shift = abs(pose.linear * reference.centre + pose.shift - reference.centre)
+        misframing = shift / self._model.crop_size + 0.3 * abs(cmath.log(pose.linear))
+        if misframing < _MISFRAMED or sighting.reading.presence < _WORTH_REFRAMING:
+            return sighting, pose
+        sighting = look(self._model, image, sighting.placement.after(pose))
+        return sighting, reference.onto(sighting.reading.shape)
+
+    def _settle(self, shape: np.ndarray, t: float) -> None:
+        self.shape = shape
         pose = self._model.reference.onto(shape)
         self._motion.observe(pose, t)
         self.place = proposal_of(self._model, pose)

@@ -6,6 +6,7 @@ from itertools import combinations, count, islice
 
 import numpy as np
 
+from livetrack.behaviour.regions import regions_of
 from livetrack.detector.locate import Sighting
 from livetrack.detector.model import ModelPath, load_model
 from livetrack.result import Result
@@ -13,6 +14,7 @@ from livetrack.tracking.inputs import checked_image
 from livetrack.tracking.person import Person
 from livetrack.tracking.search import Search
 from livetrack.tracking.steadier import Steadier, grid_of
+from livetrack.tracking.threads import one_blas_thread
 from livetrack.tracking.track import Track
 
 MAX_FACES = 32
@@ -33,8 +35,10 @@ class Tracker:
     def __init__(self, model: ModelPath | None = None, max_faces: int = 1) -> None:
         if not 1 <= max_faces <= MAX_FACES:
             raise ValueError(f"max_faces must be from 1 to {MAX_FACES}, not {max_faces}")
-        self._model, self._max_faces = load_model(model), max_faces
-        grid_of(self._model)  # now, and not in the frame that first shows a face
+        with one_blas_thread:
+            self._model, self._max_faces = load_model(model), max_faces
+            # Built now, and not in the frame that first shows a face
+            regions_of(self._model.shape, grid_of(self._model).aligner)
         self._ids, self._frames = count(1), count()
         self.reset()
 
@@ -55,6 +59,10 @@ class Tracker:
         t = time.monotonic() if t is None else float(t)
         if not math.isfinite(t):
             raise ValueError(f"t must be a finite number of seconds, not {t}")
+        with one_blas_thread:
+            return self._update(image, t)
+
+    def _update(self, image: np.ndarray, t: float) -> Result:
         size = (image.shape[1], image.shape[0])
         if size != self._size or not 0 <= t - self._t <= _REMEMBERED_FOR:
             self._start(image, size, t)

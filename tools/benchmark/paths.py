@@ -50,10 +50,7 @@ def film(photograph: np.ndarray, shape: np.ndarray, moves: list[Similarity]) -> 
     return frames
 
 
-def wobble(shapes: list[np.ndarray | None], moves: list[Similarity]) -> float:
+def wobble(shapes: np.ndarray, moves: list[Similarity]) -> float:
     """The inner points' RMS distance from their own means, on the face. NaN if it was ever lost."""
-    pairs = list(zip(shapes, moves, strict=True))[SKIPPED:]
-    on_face = np.array([move.undo(shape[ibug.INNER]) for shape, move in pairs if shape is not None])
-    if len(on_face) < len(pairs):
-        return np.nan
-    return float(100 * np.sqrt(on_face.var(axis=0).mean()) / EYES)
+    on_face = np.array([move.undo(shape) for shape, move in zip(shapes, moves, strict=True)])
+    return float(100 * np.sqrt(on_face[SKIPPED:, ibug.INNER].var(axis=0).mean()) / EYES)

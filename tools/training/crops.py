@@ -10,7 +10,7 @@ from livetrack.shape import ibug
 from livetrack.shape.similarity import Similarity, as_points
 from tools import data
 from tools.training import degrade, faces
-from tools.training.deform import RandomWarp, close_eyes
+from tools.training.deform import RandomWarp, close_eyes, open_mouth
 from tools.training.faces import CROP, Example, reference
 
 MIDDLE = (CROP - 1) / 2 * (1 + 1j)
@@ -25,7 +25,7 @@ class Sample(NamedTuple):
 
 
 def _about_middle(zoom: float, roll: float, shift: complex) -> Similarity:
-    linear = np.exp(zoom + 1j * roll)
+    linear = complex(np.exp(zoom + 1j * roll))
     return Similarity(linear, MIDDLE * (1 - linear) + CROP * shift)
 
 
@@ -44,6 +44,7 @@ class CropSampler:
             ]
         )
         self._clutter = degrade.Clutter()
+        self._false_faces = faces.false_faces()
         self._warp = RandomWarp(size)
 
     def batch(self, count: int) -> list[np.ndarray]:
@@ -62,18 +63,23 @@ class CropSampler:
         if example.labelled and rng.random() < 0.1:
             example = close_eyes(example, rng)
         # A tracked face is well framed; one just found, or moving fast, is not.
-        spread = (0.05, 0.09, 0.025) if rng.random() < 0.7 else (0.14, 0.33, 0.075)
+        spread = (0.05, 0.09, 0.025) if rng.random() < 0.78 else (0.14, 0.33, 0.075)
         zoom, roll, x, y = rng.normal(0, (*spread, spread[2]))
         grey, shape = self._cut(example, _about_middle(zoom, roll, complex(x, y)))
         grey, visible = self._hide_part(grey, shape)
-        return Sample(self._photograph(grey), as_points(shape), visible, example.labelled, True)
+        present = bool(visible[ibug.INNER].mean() > 0.25)  # or a bare hand would count as a face
+        labelled = present and example.labelled
+        return Sample(self._photograph(grey), as_points(shape), visible, labelled, present)
 
     def _cut(self, example: Example, misplacement: Similarity) -> tuple[np.ndarray, np.ndarray]:
         rng = self._rng
         image, shape = example.image, example.shape
         frame = reference().onto(shape)
-        field, moved = self._warp.draw(misplacement.undo(frame.undo(shape)), rng)
-        source = frame.apply(misplacement.apply(field))
+        field, carry = self._warp.draw(rng)
+        field, shape = misplacement.apply(field), frame.undo(shape)
+        if rng.random() < 0.2:
+            field, shape = open_mouth(field, shape, rng)
+        source, moved = frame.apply(field), carry(misplacement.undo(shape))
         if abs(frame.linear) * CROP / self._size > rng.uniform(1.3, 2.3):
             image, source = cv2.pyrDown(image), source / 2
         source = as_points(source).astype("f4")
@@ -98,25 +104,29 @@ class CropSampler:
 
     def _not_a_face(self, example: Example) -> np.ndarray:
         rng, size = self._rng, self._size
+        if self._false_faces and rng.random() < 0.6:
+            false_face = self._false_faces[rng.integers(len(self._false_faces))]
+            zoom, roll, x, y = rng.normal(0, (0.1, 0.2, 0.04, 0.04))
+            return self._cut(false_face, _about_middle(zoom, roll, complex(x, y)))[0]
         kind = rng.random()
-        if kind < 0.3:  # beside a face: hair, a neck, a shoulder
+        if kind < 0.25:  # beside a face: hair, a neck, a shoulder
             shift = rng.uniform(0.55, 0.9) * np.exp(2j * np.pi * rng.random())
             return self._cut(
                 example, _about_middle(rng.normal(-0.2, 0.3), rng.normal(0, 0.3), shift)
             )[0]
-        if kind < 0.4:  # a part of one
+        if kind < 0.5:  # a part of one
             shift = complex(*rng.normal(0, 0.2, 2))
             return self._cut(
-                example, _about_middle(rng.uniform(-1.5, -0.9), rng.normal(0, 0.3), shift)
+                example, _about_middle(rng.uniform(-2.0, -0.9), rng.normal(0, 0.3), shift)
             )[0]
         grey = self._clutter.scene(size, rng)
-        if kind < 0.55:
+        if kind < 0.7:
             grey = self._clutter.cover(grey, size / 2 * (1 + 1j), rng.uniform(0.5, 1) * size, rng)[
                 0
             ]
         return grey
 
     def _photograph(self, grey: np.ndarray) -> np.ndarray:
-        if self._rng.random() < 0.25:
+        if self._rng.random() < 0.35:
             return grey
         return degrade.through_camera(degrade.relight(grey, self._rng), self._rng)

@@ -1,4 +1,6 @@
-"""New face shapes from old: shut eyes, and smooth warps of the whole crop."""
+"""New face shapes from old: shut eyes, dropped jaws, and smooth warps of the whole crop."""
+
+from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -44,6 +46,26 @@ def _close_eye(image: np.ndarray, shape: np.ndarray, eye: range, closure: float)
     shape[eye[1:3]] = frame.apply(lids + 1j * fall)
 
 
+def open_mouth(
+    field: np.ndarray, shape: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Drop the jaw of a mouth that is already ajar, in an upright crop that `field` is read from."""
+    upper, lower = shape[ibug.UPPER_LIP].mean(), shape[ibug.LOWER_LIP].mean()
+    gap = float(lower.imag - upper.imag)
+    if gap < 2.5:
+        return field, shape
+    amount, width = min(rng.uniform(0.3, 1.8) * gap, 11), rng.uniform(12, 22)
+
+    def drop(z: np.ndarray) -> np.ndarray:
+        return amount * np.exp(-0.5 * ((z.real - float(upper.real)) / width) ** 2)
+
+    opened = shape + 1j * drop(shape) * np.clip((shape.imag - upper.imag) / gap, 0, 1)
+    fall = drop(field)
+    return field - 1j * fall * np.clip(
+        (field.imag - float(upper.imag)) / (gap + fall), 0, 1
+    ), opened
+
+
 class RandomWarp:
     """Gaussian bumps on the brows, nose, mouth and jaw, and a stretch of the whole face."""
 
@@ -65,13 +87,19 @@ class RandomWarp:
         bumps = np.exp(-0.5 * (np.abs(z[:, None] - self._centres) / self._radii) ** 2)
         return np.column_stack([bumps, (z - reference().centre).conj()])
 
-    def draw(self, shape: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """Where each output pixel is read from, and where `shape` ends up, both in crop pixels."""
+    def draw(
+        self, rng: np.random.Generator
+    ) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+        """Where each output pixel is read from, and where a shape ends up, both in crop pixels."""
         weights = (
             rng.uniform(0, 1.2) * self._moves * (rng.normal(size=(len(self._moves), 2)) @ (1, 1j))
         )
-        moved = shape
-        for _ in range(4):
-            moved = shape - self._basis(moved) @ weights
+
+        def carry(shape: np.ndarray) -> np.ndarray:
+            moved = shape
+            for _ in range(3):
+                moved = shape - self._basis(moved) @ weights
+            return moved
+
         field = self._grid_basis @ weights.astype(np.complex64)
-        return self._grid + field.reshape(self._grid.shape), moved
+        return self._grid + field.reshape(self._grid.shape), carry

@@ -39,7 +39,7 @@ def through_camera(lit: np.ndarray, rng: Rng, blur: float = 1.0) -> np.ndarray:
         streak = np.zeros((9, 9), "f4")
         cv2.line(streak, (4 - x, 4 - y), (4 + x, 4 + y), 1.0)
         lit = cv2.filter2D(lit, -1, streak / streak.sum())
-    gain = rng.uniform(0.12, 0.5) if rng.random() < 0.15 else rng.uniform(0.7, 1.25)
+    gain = rng.uniform(0.12, 0.5) if rng.random() < 0.15 else rng.uniform(0.6, 1.1)
     lit = lit * gain
     if rng.random() < 0.5:
         lit += rng.standard_normal(lit.shape, "f4") * (rng.uniform(0, 6) * gain**0.5)
@@ -54,6 +54,23 @@ def blend(under: np.ndarray, over: np.ndarray, alpha: np.ndarray) -> np.ndarray:
     return cv2.blendLinear(over, under, alpha, 1 - alpha)
 
 
+def _flat_hand(rng: Rng) -> np.ndarray:
+    """Grey and alpha of shaded fingers held together: the photographed hands all spread theirs."""
+    y, x = np.mgrid[:100, :100].astype("f4")
+    width, fan = rng.uniform(4.5, 6.5), rng.uniform(0, 0.12)
+    depth = np.clip(1 - ((x - 50) / (4.2 * width)) ** 2 - ((y - 78) / 28) ** 2, 0, 0.6)
+    for finger in (-1.5, -0.5, 0.5, 1.5):
+        tip = rng.uniform(8, 20) + 5 * abs(finger)
+        across = x - 50 - finger * (1.8 * width + fan * (70 - y))
+        along = np.maximum(tip - y, 0) + np.maximum(y - 72, 0)
+        depth = np.maximum(depth, 1 - (across**2 + along**2) / width**2)
+    relief = np.sqrt(depth)
+    shading = 1 + rng.uniform(0.2, 0.8) * (relief - 1) + rng.normal(0, 0.4) * np.gradient(relief)[1]
+    shading *= cv2.resize(rng.lognormal(0, 0.12, (4, 4)), (100, 100), interpolation=cv2.INTER_CUBIC)
+    shading *= cv2.resize(rng.lognormal(0, 0.04, (40, 16)), (100, 100))
+    return np.dstack([np.clip(150 * shading, 0, 255), 255 * (depth > 0)]).astype(np.uint8)
+
+
 class Clutter:
     """Things that are not faces: rooms, streets and hands."""
 
@@ -61,6 +78,8 @@ class Clutter:
         paths = data.pictures("no-faces", held_out=False)
         self._scenes = [data.read(path, cv2.IMREAD_GRAYSCALE) for path in paths]
         self._hands = [self._cut_out(data.read(path)) for path in data.pictures("occluders")]
+        rng = np.random.default_rng(0)
+        self._hands += [_flat_hand(rng) for _ in self._hands]
 
     @staticmethod
     def _cut_out(hand: np.ndarray) -> np.ndarray:
@@ -82,14 +101,14 @@ class Clutter:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Paste a hand or an object about `span` across. Returns the picture and the alpha."""
         size = len(grey)
-        if rng.random() < 0.6:
+        if rng.random() < 0.7:
             hand = self._hands[rng.integers(len(self._hands))]
             matrix = cv2.getRotationMatrix2D((50, 55), rng.normal(0, 60), span / 45)
             matrix[:, 2] += (at.real - 50, at.imag - 55)
             thing, mask = cv2.split(cv2.warpAffine(hand, matrix, (size, size)))
             # A hand is usually about as bright as its owner's face.
             skin = grey[size // 3 : -size // 3, size // 3 : -size // 3].mean()
-            gain = skin * rng.uniform(0.7, 1.3) / max(cv2.mean(thing, mask)[0], 1)
+            gain = skin * rng.uniform(0.8, 1.3) / max(cv2.mean(thing, mask)[0], 1)
             thing = cv2.convertScaleAbs(thing, alpha=gain)
         else:
             thing, mask = self.scene(size, rng, zoom=(1, 8)), np.zeros_like(grey)

@@ -2,9 +2,13 @@
 
 import io
 import warnings
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
+import onnx
 import torch
+from onnxruntime import quantization
 from scipy.spatial import Delaunay
 from torch import Tensor, nn
 
@@ -13,6 +17,7 @@ from livetrack.detector.model import FORMAT_VERSION, SHIPPED
 from livetrack.shape.model import ShapeModel
 from livetrack.shape.similarity import as_points
 from tools.training import faces, loop, train_finder, train_student
+from tools.training.crops import CropSampler
 from tools.training.identity import fit_identity
 from tools.training.label_with_mesh import LABELS
 from tools.training.networks import Finder, Student
@@ -61,7 +66,7 @@ class _Finder(nn.Module):
         self.network = network
 
     def forward(self, tile: Tensor) -> Tensor:
-        return self.network(tile.float()[None])[0]
+        return self.network(tile[None])[0]
 
 
 def _to_onnx(module: nn.Module, example: Tensor, any_size: bool = False) -> np.ndarray:
@@ -77,6 +82,39 @@ def _to_onnx(module: nn.Module, example: Tensor, any_size: bool = False) -> np.n
             dynamo=False,  # the newer exporter writes source paths into the graph
         )
     return np.frombuffer(file.getvalue(), np.uint8)
+
+
+class _Calibration(quantization.CalibrationDataReader):
+    def __init__(self) -> None:
+        sampler = CropSampler(LABELS, faces.CROP, 0.5, 0.0, seed=0)
+        self._crops = iter(sampler.batch(200)[0].astype(np.uint8))
+
+    def get_next(self) -> dict[str, np.ndarray] | None:
+        return next(({"input": crop} for crop in self._crops), None)
+
+
+def _quantised(graph: np.ndarray) -> np.ndarray:
+    """The hourglass in 8 bits. Scores and offsets stay floats, since they carry the precision."""
+    model = onnx.load_from_string(graph.tobytes())
+    kinds = [node.op_type for node in model.graph.node]
+    hourglass = model.graph.node[kinds.index("Conv") : len(kinds) - kinds[::-1].index("Relu")]
+    with TemporaryDirectory() as folder:
+        output = Path(folder) / "quantised.onnx"
+        quantization.quantize_static(
+            model,
+            output,
+            _Calibration(),
+            quant_format=quantization.QuantFormat.QOperator,
+            activation_type=quantization.QuantType.QUInt8,
+            nodes_to_quantize=[
+                n.name for n in hourglass if n.op_type in ("Conv", "Relu", "Add", "Resize")
+            ],
+            per_channel=True,
+            reduce_range=True,  # or the sums overflow on processors without VNNI
+            calibrate_method=quantization.CalibrationMethod.Percentile,
+            extra_options={"CalibPercentile": 99.995},
+        )
+        return np.fromfile(output, np.uint8)
 
 
 def main() -> None:
@@ -105,9 +143,9 @@ def main() -> None:
         identity_basis=identity_basis,
         alpha=ALPHA,
         weight=WEIGHT,
-        landmarks=_to_onnx(_Landmarks(student), crop),
+        landmarks=_quantised(_to_onnx(_Landmarks(student), crop)),
         candidates=_to_onnx(_Candidates(student), _Landmarks(student)(crop)[-1]),
-        finder=_to_onnx(_Finder(finder), crop, any_size=True),
+        finder=_to_onnx(_Finder(finder), crop.float(), any_size=True),
     )
     print(f"wrote {SHIPPED.stat().st_size / 1e6:.2f} MB")
 

@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from livetrack.shape import ibug
@@ -12,6 +13,9 @@ from tools import data
 
 CROP = 96
 FACE_SHARE = 0.76  # of the crop's width that the mean face spans
+
+FALSE_FACES = data.BUILD / "false-faces.npy"
+MARGIN = 24  # pixels kept round the crop of a false face
 
 
 class Example(NamedTuple):
@@ -28,6 +32,17 @@ def annotated(held_out: bool) -> list[Example]:
 def read_labels(path: Path) -> dict[str, np.ndarray]:
     with np.load(path) as labels:
         return dict(zip(labels["names"], labels["shapes"], strict=True))
+
+
+def write_labels(path: Path, labels: dict[str, np.ndarray]) -> None:
+    np.savez(path, names=list(labels), shapes=list(labels.values()))
+
+
+def false_faces() -> list[Example]:
+    """What an earlier model took for faces, once they have been mined."""
+    crops = np.load(FALSE_FACES) if FALSE_FACES.exists() else []
+    shape = reference().shape + MARGIN * (1 + 1j)
+    return [Example(cv2.cvtColor(crop, cv2.COLOR_GRAY2BGR), shape) for crop in crops]
 
 
 def model_labelled(labels_path: Path) -> list[Example]:

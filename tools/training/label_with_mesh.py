@@ -9,6 +9,7 @@ import numpy as np
 from tools import data
 from tools.peer.client import Peer
 from tools.peer.mapping import MeshMap, nearest_mesh
+from tools.training.faces import write_labels
 
 MESHES = data.BUILD / "meshes.npz"
 LABELS = data.BUILD / "mesh-labels.npz"
@@ -57,7 +58,7 @@ def main() -> None:
         second = data.mirrored(mapping.regressed(flipped[i]), widths[i])
         if np.abs(first - second).mean() < MAX_DISAGREEMENT * first.std():
             labels[paths[i].name] = (first + second) / 2
-    np.savez(LABELS, names=list(labels), shapes=list(labels.values()))
+    write_labels(LABELS, labels)
     errors = [data.error(labels[p.name], data.annotation(p)) for p in held_out if p.name in labels]
     print(f"labelled {len(labels)} of {len(paths)}; held-out error {np.mean(errors):.2f}")
 

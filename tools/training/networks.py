@@ -103,9 +103,6 @@ class Student(LandmarkNetwork):
 class Finder(nn.Module):
     """For each 16x16 cell: a logit, the face's offset in cells, its log size and its roll."""
 
-    STRIDE = 16
-    SIDE = 42.0  # the crop side, in pixels, at which the log size is 0
-
     def __init__(self) -> None:
         super().__init__()
         self.body = nn.Sequential(
@@ -119,5 +116,4 @@ class Finder(nn.Module):
         )
 
     def forward(self, pictures: Tensor) -> Tensor:
-        # The logarithm makes a face in the dark look like one in the light.
-        return self.body(torch.log(pictures[:, None] + 12) - 4.5)
+        return self.body(pictures[:, None])

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from livetrack.detector.finder import BRIGHTNESS, SIDE, STRIDE
 from livetrack.shape.similarity import Similarity
 from tools import data
 from tools.training import degrade, faces, loop
@@ -19,7 +20,7 @@ from tools.training.networks import Finder
 CHECKPOINT = data.BUILD / "finder.pt"
 SIZE = 128
 SIDES = (22, 80)  # more than an octave, so two pyramid levels see most faces
-_AXIS = (np.arange(SIZE // Finder.STRIDE) + 0.5) * Finder.STRIDE - 0.5
+_AXIS = (np.arange(SIZE // STRIDE) + 0.5) * STRIDE - 0.5
 CELLS = _AXIS + 1j * _AXIS[:, None]
 PIXELS = (np.arange(SIZE) + 1j * np.arange(SIZE)[:, None]).astype(np.complex64)
 
@@ -30,6 +31,7 @@ class SceneSampler:
         self._clutter = degrade.Clutter()
         self._portraits = [self._prepare(e) for e in faces.annotated(held_out=False)]
         self._tight = [self._prepare(e) for e in faces.model_labelled(LABELS)]
+        self._false = [self._prepare(e) for e in faces.false_faces()]
 
     def _prepare(self, example: Example) -> tuple[np.ndarray, Similarity]:
         frame = faces.reference().onto(example.shape)
@@ -55,27 +57,31 @@ class SceneSampler:
             picture, is_face = self._paste(picture, at, side * np.exp(1j * roll), first=not placed)
             placed.append((at, side))
             if is_face:
-                offset = (at - CELLS) / Finder.STRIDE
+                offset = (at - CELLS) / STRIDE
                 inside = np.maximum(abs(offset.real), abs(offset.imag)) < 0.62
                 counts[(abs(at - CELLS) < max(0.4 * side, 17)) & ~inside] = 0
-                wanted = (1, offset.real, offset.imag, np.log(side / Finder.SIDE), roll)
+                wanted = (1, offset.real, offset.imag, np.log(side / SIDE), roll)
                 targets[:, inside] = np.stack(np.broadcast_arrays(*wanted))[:, inside]
         if rng.random() < 0.35:
             at, side = placed[0] if placed and rng.random() < 0.6 else (SIZE / 2 * (1 + 1j), 90)
             at += side * complex(*rng.normal((0, 0.2), 0.25))
             picture = self._clutter.cover(picture, at, side * rng.uniform(0.3, 0.6), rng)[0]
-        return degrade.through_camera(degrade.relight(picture, rng), rng, blur=0.6), targets, counts
+        picture = degrade.through_camera(degrade.relight(picture, rng), rng, blur=0.6)
+        return BRIGHTNESS[picture], targets, counts
 
     def _paste(
         self, picture: np.ndarray, at: complex, extent: complex, first: bool
     ) -> tuple[np.ndarray, bool]:
         rng = self._rng
-        portrait = rng.random() < (0.5 if first else 0.15)
+        portrait = rng.random() < (0.4 if first else 0.15)
         pool = self._portraits if portrait else self._tight
         source, frame = pool[rng.integers(len(pool))]
-        is_face = rng.random() < 0.9
-        if not is_face:  # the same soft edge round something else, or the edge would be the clue
-            source = self._clutter.scene(len(source), rng)
+        is_face = rng.random() < 0.75
+        # The same soft edge goes round other things too, or the edge would be the clue.
+        if not is_face and self._false and rng.random() < 0.6:
+            source, frame = self._false[rng.integers(len(self._false))]
+        elif not is_face:
+            source = self._clutter.scene(len(source), rng, zoom=(0.5, 12))
         linear = frame.linear * CROP / extent
         matrix = Similarity(linear, frame.linear * MIDDLE + frame.shift - linear * at).matrix()
         if rng.random() < 0.5:
@@ -86,8 +92,14 @@ class SceneSampler:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         face = cv2.warpAffine(source, matrix, (SIZE, SIZE), None, flags, cv2.BORDER_REPLICATE)
         face = cv2.convertScaleAbs(face, alpha=rng.uniform(0.45, 1.15))
-        radius = abs(extent) * (rng.uniform(0.7, 1.0) if portrait else rng.uniform(0.48, 0.62))
-        alpha = np.clip((float(radius) - np.abs(PIXELS - at)) / 3 + 0.5, 0, 1)
+        wide = portrait or (first and rng.random() < 0.3)
+        radius = abs(extent) * (rng.uniform(0.7, 1.0) if wide else rng.uniform(0.45, 0.62))
+        away = (PIXELS - at) * (abs(extent) / extent)
+        squareness = rng.uniform(0, 1)
+        distance = (1 - squareness) * np.abs(away) + squareness * np.maximum(
+            abs(away.real), abs(away.imag)
+        )
+        alpha = np.clip((float(radius) - distance) / rng.uniform(2, 9) + 0.5, 0, 1).astype("f4")
         return degrade.blend(picture, face, alpha), is_face
 
 
@@ -112,10 +124,10 @@ def finder_loss(network: torch.nn.Module, batch: list[Tensor]) -> Tensor:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=16000)
+    parser.add_argument("--steps", type=int, required=True, help="the step to stop at")
     steps = parser.parse_args().steps
     torch.manual_seed(0)
-    network, sampler = Finder(), SceneSampler(seed=0)
+    network, sampler = Finder(), SceneSampler(seed=steps)
     fixed = sampler.batch(256)
     loop.train(
         network,
@@ -124,7 +136,7 @@ def main() -> None:
         lambda averaged: f"on fixed scenes {finder_loss(averaged, fixed):.3f}",
         CHECKPOINT,
         steps,
-        cooling_steps=steps // 2,
+        cooling_steps=8000,
     )
 
 
