@@ -12,7 +12,7 @@ from livetrack.shape.crop import cut
 from livetrack.shape.similarity import Similarity
 
 _GLIMPSE = 0.3  # the presence that a roughly placed crop needs, to earn a second look
-_FOUND = 0.9
+_FOUND = 0.55  # confidence
 _SMALLEST = 20  # pixels across a face's crop
 _GRAPH_FLOOR = 1e-3  # the gamma of the graph's own candidate
 _DOUBTFUL_ERROR = 3.0  # crop pixels, about 7% of the distance between the eye corners
@@ -88,6 +88,8 @@ def acquire(model: Model, image: np.ndarray, proposal: Proposal) -> Sighting | N
     if first.reading.presence < _GLIMPSE:
         return None
     # The graph allows for neither roll nor scale, so the second crop takes them out.
-    second = look(model, image, model.reference.onto(infer(model, first)))
+    sighting = look(model, image, model.reference.onto(infer(model, first)))
+    if sighting.reading.presence > 0.9 and sighting.confidence < _FOUND:  # a profile, perhaps
+        sighting = look(model, image, model.reference.onto(sighting.shape))
     size = (image.shape[1], image.shape[0])
-    return second if second.reading.presence > _FOUND and second.plausible(size) else None
+    return sighting if sighting.confidence > _FOUND and sighting.plausible(size) else None

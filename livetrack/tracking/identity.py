@@ -8,7 +8,7 @@ from livetrack.detector.model import Model
 
 _VIEWS = 24
 _NOVEL = 0.8  # a view less like every kept one than this is kept too
-SAME = 0.4
+SAME = 0.43
 
 
 def describe(model: Model, texture: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from livetrack.tracking.steadier import grid_of
 from livetrack.tracking.still import face_of
 from livetrack.tracking.track import Track
 
-_UNBROKEN = 0.5  # the likeness of two frames in a row, below which there may have been a cut
+_UNBROKEN = 0.55  # the likeness of two frames in a row, below which there may have been a cut
 
 
 class Person:
@@ -29,7 +29,7 @@ class Person:
     def claim_on(self, track: Track) -> float:
         """Above 0 if a newly found face may be theirs. A covered face is judged by its place."""
         likeness = self.likeness(track)
-        if not track.uncovered and track.place.overlaps(self.track.place):
+        if not track.clear and track.place.overlaps(self.track.place):
             return max(likeness - SAME, 1e-3)
         return likeness - SAME
 
@@ -41,7 +41,7 @@ class Person:
         track = self.track
         self._in_doubt |= bool(track.descriptor.dot(self._last_descriptor) < _UNBROKEN)
         self._last_descriptor = track.descriptor
-        if not track.uncovered:
+        if not track.clear:
             return False
         if self._in_doubt and self.likeness(track) < SAME:
             return True
@@ -52,9 +52,7 @@ class Person:
     def observe(self, t: float) -> Face:
         track, steadier = self.track, self.track.steadier
         self.last_seen = t
-        if track.uncovered:
+        if track.clear:
             self.liveness.observe(steadier.normalised, track.sighting.reading.errors, t)
         slow, slowness = self._slow.update(steadier.normalised, steadier.texture, track.visible, t)
-        return face_of(
-            self.id, track.shape, track.visible, track.sighting.confidence, slow, slowness
-        )
+        return face_of(self.id, track.shape, track.visible, track.confidence, slow, slowness)

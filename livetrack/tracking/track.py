@@ -12,7 +12,8 @@ from livetrack.tracking.identity import describe
 from livetrack.tracking.motion import Motion
 from livetrack.tracking.steadier import Steadier
 
-_LOST = 0.4  # presence
+_LOST, _SHAKY, _CLEAR = 0.1, 0.3, 0.8  # confidence
+_MAX_SHAKY = 1  # frames in a row
 _WORTH_REFRAMING = 0.05  # presence
 _MISFRAMED = 0.11  # of the crop's side
 _MAX_UNCHECKED = 2  # frames in a row without the detector
@@ -35,7 +36,8 @@ class Track:
         self.sighting, self.visible = sighting, sighting.visible(size)
         """The detector's last look."""
         self._motion = Motion(model.reference.onto(sighting.shape), model.crop_size, t)
-        self._unchecked = 0
+        self.confidence = sighting.confidence
+        self._unchecked = self._shaky = 0
         self._settle(sighting.shape, t)
 
     def follow(self, image: np.ndarray, t: float) -> bool:
@@ -45,7 +47,7 @@ class Track:
         crop = cut(image, placement, model.crop_size)
         # The detector is half of a frame's cost, and has little to add while the template fits.
         alignment = None
-        if steadier.calm and self._unchecked < _MAX_UNCHECKED:
+        if steadier.calm and self.confidence > _CLEAR and self._unchecked < _MAX_UNCHECKED:
             alignment = steadier.align(crop, Similarity(1, 0), self.visible, t)
         if alignment and steadier.calm:
             self._unchecked += 1
@@ -53,7 +55,13 @@ class Track:
         else:
             first = Sighting(placement, crop, model.detectors.read(crop))
             sighting, pose = self._well_framed(image, first)
-            if sighting.reading.presence < _LOST or not sighting.plausible(self._size):
+            self.confidence = sighting.confidence
+            self._shaky = self._shaky + 1 if self.confidence < _SHAKY else 0
+            if (
+                self.confidence < _LOST
+                or self._shaky > _MAX_SHAKY
+                or not sighting.plausible(self._size)
+            ):
                 return False
             self.sighting, self.visible, self._unchecked = sighting, sighting.visible(self._size), 0
             if alignment is None or sighting is not first or self.visible.min() < 0.5:
@@ -80,4 +88,6 @@ class Track:
         self._motion.observe(pose, t)
         self.place = proposal_of(self._model, pose)
         self.descriptor = describe(self._model, self.steadier.texture)
-        self.uncovered = float(self.visible.sum()) > _UNCOVERED * len(self.visible)
+        uncovered = float(self.visible.sum()) > _UNCOVERED * len(self.visible)
+        self.clear = uncovered and self.confidence > _CLEAR
+        """Whether the face is seen well enough to tell whose it is."""

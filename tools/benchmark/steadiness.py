@@ -36,7 +36,7 @@ VARIANTS = {
 }
 
 
-def _track(steadier: type[Steadier], timed: list[tuple[np.ndarray, float]]) -> np.ndarray:
+def track_with(steadier: type[Steadier], timed: list[tuple[np.ndarray, float]]) -> np.ndarray:
     tracker = livetrack.Tracker()
     tracker._steadier = steadier
     return first_shapes(tracker.update(frame, t) for frame, t in timed)
@@ -51,7 +51,7 @@ def wobble() -> Iterator[Row]:
             timed = [(frame, number / paths.FPS) for number, frame in enumerate(frames)]
             figures["peer"].append(paths.wobble(peer_shapes(frames), moves))
             for variant, steadier in VARIANTS.items():
-                figures[variant].append(paths.wobble(_track(steadier, timed), moves))
+                figures[variant].append(paths.wobble(track_with(steadier, timed), moves))
         peer = float(np.mean(figures["peer"]))
         for variant in VARIANTS:
             target = peer / 2 if variant == "ARCA" else None
@@ -59,5 +59,5 @@ def wobble() -> Iterator[Row]:
     timed = list(livetrack.frames(data.CLIPS / "mouth-open.mp4"))
     theirs = expression.lip_gap(peer_tracked("mouth-open.mp4"))
     for variant, steadier in VARIANTS.items():
-        lag = expression.kept(expression.lip_gap(_track(steadier, timed)), theirs).lag
+        lag = expression.kept(expression.lip_gap(track_with(steadier, timed)), theirs).lag
         yield Row(f"lag at the mouth, frames: {variant}", lag)

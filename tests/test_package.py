@@ -1,0 +1,70 @@
+"""The package as users get it, and the shape of its source."""
+
+import ast
+import os
+import subprocess
+import sys
+
+import pytest
+
+import livetrack
+from tests.support import first, needs
+from tools.data import ROOT
+
+MAY_IMPORT = {
+    "shape": set(),
+    "arca": {"shape"},
+    "detector": {"shape"},
+    "behaviour": {"arca", "shape"},
+    "tracking": {"arca", "behaviour", "detector", "shape"},
+    "capture": set(),
+    "publish": {"shape"},
+}
+
+
+@pytest.mark.parametrize("package", MAY_IMPORT)
+def test_imports_point_one_way(package):
+    trees = (ast.parse(path.read_bytes()) for path in (ROOT / "livetrack" / package).glob("*.py"))
+    modules = [
+        node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)
+    ]
+    imported = {module.split(".")[1] for module in modules if module.startswith("livetrack.")}
+    assert imported - {package, "errors", "result"} <= MAY_IMPORT[package]
+
+
+def pip(*words):
+    subprocess.run(
+        [sys.executable, "-m", "pip", "-q", *map(str, words), "--no-deps", "--no-build-isolation"],
+        check=True,
+    )
+
+
+in_git = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
+
+
+@pytest.mark.parametrize("origin", ["wheel", pytest.param("git", marks=[needs("git"), in_git])])
+def test_the_demo_runs_when_installed_elsewhere(origin, tmp_path, spawn, endpoint):
+    if origin == "wheel":
+        pip("wheel", ROOT, "--wheel-dir", tmp_path)
+    package = next(tmp_path.glob("*.whl")) if origin == "wheel" else f"git+{ROOT.as_uri()}"
+    pip("install", package, "--target", tmp_path / "site")
+    there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}}
+    location = spawn(sys.executable, "-c", "import livetrack; print(livetrack.__file__)", **there)
+    assert location.communicate()[0].startswith(str(tmp_path))
+    spawn(tmp_path / "site" / "bin" / "livetrack", "run", "demo", "--bind", endpoint, **there)
+    assert first(livetrack.subscribe(endpoint, timeout=30), lambda r: r.faces).source == "demo"
+
+
+@pytest.mark.parametrize("example", ["subscriber.py", "plain_zeromq.py"])
+def test_a_subscribing_example_prints_the_face(example, spawn, endpoint, video):
+    client = spawn(sys.executable, ROOT / "examples" / example, endpoint)
+    spawn("livetrack", "run", video, "--bind", endpoint)
+    assert "face 1: nose at (3" in client.communicate(timeout=60)[0]
+    assert client.returncode == 0
+
+
+def test_the_own_loop_example_prints_every_frame(video):
+    output = subprocess.check_output(
+        [sys.executable, ROOT / "examples" / "own_loop.py", video], text=True
+    )
+    assert output.count("face 1: nose at (3") == 45
