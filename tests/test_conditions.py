@@ -1,4 +1,4 @@
-"""One face under what rooms and cameras do. The truth is the same clip, tracked as it was filmed."""
+"""One face under what rooms and cameras do. The truth is the same clip, tracked as filmed."""
 
 import cv2
 import numpy as np
@@ -164,9 +164,8 @@ def test_only_the_covered_points_are_hidden_and_the_cover_is_not_learned(thing):
     truth = shapes(clean)
     eyes = data.eye_distance(truth[40])
     if thing == "mug":
-        cover = cv2.rectangle(
-            np.full((100, 100, 3), 205, np.uint8), (42, 48), (58, 60), (30, 60, 150), -1
-        )
+        shading = np.cos((np.arange(100) - 45) / 22).clip(0.2)[:, None] * (225, 205, 190)
+        cover = np.uint8(np.tile(shading, (100, 1, 1)))
         mask = cv2.rectangle(np.zeros((100, 100), np.uint8), (30, 38), (70, 90), 1, -1)
     else:
         cover = clip("hand-over-face.mp4", 170)[168][225:360, 370:505]

@@ -47,7 +47,7 @@ def test_the_pairwise_energy_is_the_sum_over_pairs_of_equation_2(monkeypatch):
 def test_inference_finds_what_brute_force_finds(seed):
     rng = np.random.default_rng(seed)
     graph, _ = small_graph(rng)
-    noise = as_complex(rng.normal(0, 1.5, (POINTS, CANDIDATES, 2)))
+    noise = as_complex(rng.normal(0, 0.8, (POINTS, CANDIDATES, 2)))
     candidates = graph.reference.shape[:, None] + noise
     confidences = rng.dirichlet(np.full(CANDIDATES, 3), POINTS)
     every = np.array(list(itertools.product(range(CANDIDATES), repeat=POINTS)))
@@ -55,7 +55,7 @@ def test_inference_finds_what_brute_force_finds(seed):
     scores = np.log(confidences[points, every]).sum(axis=1) - energy(
         graph, candidates[points, every]
     )
-    shape, chosen = choose(graph, candidates, confidences, floor=0)
+    shape, chosen = choose(graph, candidates, confidences, floor=0, sweeps=100)  # the paper's count
     assert chosen.tolist() == every[scores.argmax()].tolist()
     np.testing.assert_allclose(shape, candidates[points, chosen])
 

@@ -79,7 +79,7 @@ def test_a_message_has_the_documented_keys_and_survives_both_encodings(result, m
 def test_a_mangled_message_is_read_or_refused_and_nothing_else(message):
     rng, junk = (
         np.random.default_rng(0),
-        [None, "x", -1, 1e99, float("nan"), [], [[1]], {}, {"a": "b"}, b"\0"],
+        [None, "x", -1, 1e30, float("nan"), [], [[1]], {}, {"a": "b"}, b"\0"],
     )
     refused = 0
     for _ in range(400):

@@ -1,6 +1,7 @@
 """Real streams on loopback: MediaMTX and ffmpeg."""
 
 import os
+import re
 import time
 
 import numpy as np
@@ -79,8 +80,8 @@ def test_a_real_face_goes_from_rtsp_to_another_process_and_survives_an_outage(
 
 def test_a_wrong_password_is_one_line_that_does_not_show_it(camera, endpoint):
     done = command("run", camera.address("hunter3"), "--bind", endpoint)
-    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
-    assert "password" in done.stderr
+    assert done.returncode == 1
+    assert re.fullmatch("(connecting .*\n)?Error: .*password\n", done.stderr)
     assert "hunter3" not in done.stderr
 
 

@@ -28,7 +28,8 @@ def pictures(folder: str, held_out: bool | None = None) -> list[Path]:
 
 
 def _is_held_out(folder: str, path: Path) -> bool:
-    # Faces cut from one 300-W photograph share the first two parts of their names.
+    # Faces cut from one AFW or HELEN photograph share the first two parts of their names. All of
+    # LFPW shares them too, and falls on the training side.
     key = "_".join(path.stem.split("_")[:2]) if folder == "300w/train" else path.stem
     return zlib.crc32(key.encode()) % _HELD_OUT_ONE_IN[folder] == 0
 

@@ -36,7 +36,9 @@ class Aligner:
     def texture(self, prepared: np.ndarray, shape: np.ndarray) -> np.ndarray:
         """x(W(p)), as contrast against the local mean, which a change of light leaves alone."""
         positions = self.warp.positions(shape)
-        warped = cv2.remap(prepared, positions, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        warped: np.ndarray = cv2.remap(
+            prepared, positions, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+        )
         warped = warped.reshape(self.warp.side, -1)
         warped /= cv2.blur(warped, _LIGHT_SPAN)
         warped -= 1

@@ -78,7 +78,7 @@ def _coordinates(points: list[int]) -> np.ndarray:
 
 
 def _without_pose(model: ShapeModel) -> np.ndarray:
-    """The linear map that takes from a shape what its steady points predict, head pose above all."""
+    """The linear map that removes what the steady points predict: head pose above all."""
     rigid = model.reference.rigid_basis()
     covariance = model.covariance + 1e4 * rigid @ rigid.T
     steady = _coordinates(_STEADY)

@@ -7,9 +7,6 @@ from urllib.parse import quote, unquote, urlsplit
 from livetrack.errors import SourceError
 
 _PORTS = {"rtsp": 554, "rtsps": 322, "http": 80, "https": 443}
-# People paste passwords with @, # or / unescaped, so the login runs to the last @ that is not in
-# a parameter's value (/path?pwd=a@b).
-_LOGIN = re.compile(r"^(?![^/@]*/[^@]*=)(.*?)@(?=[^@/]*/[^@]*=|[^@]*$)", re.DOTALL)
 _SECRET_IN_PATH = re.compile(r"(pass|pwd|token|key|secret|auth)([a-z_]*=).*", re.IGNORECASE)
 _HOST = re.compile(r"(\[[^]]+\]|[^:/?#@]+)(:\d{1,5})?([/?#]|$)")
 
@@ -22,18 +19,21 @@ class Address:
             raise SourceError(
                 "a stream's address must start with rtsp://, rtsps://, http:// or https://"
             )
-        login = _LOGIN.match(rest)
-        place = rest[login.end() :] if login else rest
-        if not _HOST.match(place):
+        # People paste passwords with @, # or / unescaped, so the login runs to the last @.
+        login, _, place = rest.rpartition("@")
+        if re.search("/.*=", login):
             raise SourceError(
-                "the stream's host or port is malformed; write a / in a password as %2F"
+                "cannot tell whether the last @ in the stream's address ends a password or is in "
+                "a parameter: write a / in a password as %2F, and an @ in a parameter as %40"
             )
+        if not _HOST.match(place):
+            raise SourceError("the stream's host or port is malformed")
         # Cameras also take passwords in the query, and some in the path.
         self.name = f"{self._scheme}://" + _SECRET_IN_PATH.sub(
             r"\1\2***", re.split("[?#]", place)[0]
         )
         if login:
-            escaped = ":".join(quote(unquote(part), safe="") for part in login[1].split(":", 1))
+            escaped = ":".join(quote(unquote(part), safe="") for part in login.split(":", 1))
             place = f"{escaped}@{place}"
         self.url = f"{self._scheme}://{place}"
 

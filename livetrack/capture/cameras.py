@@ -24,7 +24,8 @@ def read_webcam(index: int) -> TimedFrames:
 
 
 def read_stream(address: Address) -> TimedFrames:
-    # Any other back end prints the address, password and all. Each decoder thread adds a frame's delay.
+    # Any other back end prints the address, password and all.
+    # Each further decoder thread would add a frame's delay.
     settings = {
         cv2.CAP_PROP_N_THREADS: 1,
         cv2.CAP_PROP_OPEN_TIMEOUT_MSEC: int(1000 * _OPEN_TIMEOUT),

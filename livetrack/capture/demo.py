@@ -66,6 +66,8 @@ def read_demo() -> TimedFrames:
             brows=_pulse(beat, 7.2, 1.4, 0.3),
             blink=_pulse(t % (_CYCLE / 3), 0.7, 0.3, 0.1),
         )
-        motion = cv2.getRotationMatrix2D(_NOSE, 7 * math.sin(0.9 * t), 1 + 0.07 * math.sin(0.5 * t))
+        motion: np.ndarray = cv2.getRotationMatrix2D(
+            _NOSE, 7 * math.sin(0.9 * t), 1 + 0.07 * math.sin(0.5 * t)
+        )
         motion[:, 2] += (55 + 45 * math.sin(0.7 * t), 10 * math.sin(1.1 * t))
         yield cv2.warpAffine(picture, motion, _SIZE, borderMode=cv2.BORDER_REFLECT), t

@@ -14,7 +14,7 @@ class Source:
     name: str
     """Safe to show: it holds no credentials."""
     read: Callable[[], TimedFrames]
-    """Opens the source, and yields BGR frames with their times in seconds, or raises SourceError."""
+    """Opens the source, and yields BGR frames with their seconds, or raises SourceError."""
     live: bool = False
     """Frames come at their own pace, and a failure is worth another try."""
     path: Path | None = None

@@ -23,7 +23,7 @@ from livetrack.errors import OutputError, SourceError
 def detect(
     images: tuple[Path, ...], folder: Path | None, overwrite: bool, model: Path | None
 ) -> None:
-    """Find the faces in IMAGES, or in folders of them, and print a line of JSON for each picture."""
+    """Find the faces in IMAGES, or in folders of them, and print a JSON line for each."""
     from livetrack.capture.files import pictures_in, read_picture
     from livetrack.publish.files import save_drawing
     from livetrack.publish.message import VERSION, face_to_map

@@ -29,10 +29,15 @@ class StatusLine:
         if elapsed < (self._interval if result.status == self._status else _REFRESH_ON_TERMINAL):
             return
         faces = len(result.faces)
-        self._show(
-            f"{result.status} | {faces} face{'' if faces == 1 else 's'} | {self._frames / elapsed:.1f} fps | "
-            f"{1000 * self._cost / max(self._frames, 1):.2f} ms | {dropped} dropped | {self._endpoint}"
+        parts = (
+            result.status,
+            f"{faces} face{'' if faces == 1 else 's'}",
+            f"{self._frames / elapsed:.1f} fps",
+            f"{1000 * self._cost / max(self._frames, 1):.2f} ms",
+            f"{dropped} dropped",
+            self._endpoint,
         )
+        self._show(" | ".join(parts))
         self._status = result.status
         self._since, self._frames, self._cost = time.monotonic(), 0, 0.0
 

@@ -5,13 +5,15 @@ import numpy as np
 from livetrack.detector.graph import Graph
 from livetrack.shape.similarity import as_complex, as_points
 
-_CHAINS = 8
-_SWEEPS = 2
-_SETTLED = 0.98  # a landmark whose conditional is this sure is left out of the sampling
+_CHAINS = 24
+_MAX_SAMPLED = 10  # landmarks: each draw is a Python step, and a frame must not stall
+_SETTLED = (
+    0.8  # a landmark whose detector and conditional are both this sure is left out of the sampling
+)
 
 
 def choose(
-    graph: Graph, candidates: np.ndarray, confidences: np.ndarray, floor: float
+    graph: Graph, candidates: np.ndarray, confidences: np.ndarray, floor: float, sweeps: int = 2
 ) -> tuple[np.ndarray, np.ndarray]:
     """Maximise (3) over each landmark's candidates and the place that the graph expects it.
 
@@ -24,7 +26,7 @@ def choose(
     log_gammas = np.log(np.maximum(gammas, 1e-30))
     chosen = confidences.argmax(axis=1)
     state = offsets[np.arange(len(chosen)), chosen]
-    state, chosen = _sample(graph, offsets, log_gammas, state, chosen)
+    state, chosen = _sample(graph, offsets, log_gammas, state, chosen, sweeps)
     _ascend(graph, offsets, log_gammas, state, chosen)
     return graph.reference.shape + as_complex(state), chosen
 
@@ -32,7 +34,7 @@ def choose(
 def _conditional(
     expected: np.ndarray, blocks: np.ndarray, offsets: np.ndarray, log_gammas: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(5): n landmarks' options (n, m + 1, 2), and the log probability of each, up to a constant."""
+    """(5): n landmarks' options (n, m + 1, 2), and their unnormalised log probabilities."""
     options = np.empty((len(expected), log_gammas.shape[-1], 2))
     options[:, :-1], options[:, -1] = offsets, expected
     away = options - expected[:, None]
@@ -40,14 +42,22 @@ def _conditional(
 
 
 def _sample(
-    graph: Graph, offsets: np.ndarray, log_gammas: np.ndarray, state: np.ndarray, chosen: np.ndarray
+    graph: Graph,
+    offsets: np.ndarray,
+    log_gammas: np.ndarray,
+    state: np.ndarray,
+    chosen: np.ndarray,
+    sweeps: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The most probable configuration that the chains, run side by side, pass through."""
-    rng = np.random.default_rng(0)
     points = np.arange(len(state))
     odds = _conditional(graph.predictor @ state.ravel(), graph.blocks, offsets, log_gammas)[1]
     sureness = 1 / np.exp(odds - odds.max(axis=1, keepdims=True)).sum(axis=1)
-    unsettled = np.flatnonzero((sureness < _SETTLED) | (np.exp(log_gammas).max(axis=1) < 0.75))
+    sureness = np.minimum(sureness, np.exp(log_gammas).max(axis=1))
+    unsettled = np.argsort(sureness)[: min(np.count_nonzero(sureness < _SETTLED), _MAX_SAMPLED)]
+    if not len(unsettled):
+        return state, chosen
+    rng = np.random.default_rng(0)
     # Chain 0 starts at the best candidates, and the others at random ones.
     picks = np.tile(chosen, (_CHAINS, 1))
     noise = rng.gumbel(size=(_CHAINS - 1, len(unsettled), offsets.shape[1]))
@@ -55,7 +65,7 @@ def _sample(
     states = offsets[points, picks]
     flat, chains = states.reshape(_CHAINS, -1), np.arange(_CHAINS)
     seen = [(states.copy(), picks.copy())]
-    for sweep in rng.gumbel(size=(_SWEEPS, len(unsettled), _CHAINS, log_gammas.shape[1])):
+    for sweep in rng.gumbel(size=(sweeps, len(unsettled), _CHAINS, log_gammas.shape[1])):
         for k, noise in zip(unsettled, sweep, strict=True):
             expected = flat @ graph.predictor[k].T
             options, odds = _conditional(expected, graph.blocks[k], offsets[k], log_gammas[k])

@@ -57,9 +57,10 @@ def look(
     crop = cut(image, placement, model.crop_size)
     if mirror is None:
         return Sighting(placement, crop, model.detectors.read(crop))
-    shape, errors, visible, *rest = model.detectors.read(np.ascontiguousarray(crop[:, ::-1]))
-    shape = model.crop_size - 1 - shape[mirror].conj()
-    return Sighting(placement, crop, Reading(shape, errors[mirror], visible[mirror], *rest))
+    seen = model.detectors.read(np.ascontiguousarray(crop[:, ::-1]))
+    shape = model.crop_size - 1 - seen.shape[mirror].conj()
+    reading = seen._replace(shape=shape, errors=seen.errors[mirror], visible=seen.visible[mirror])
+    return Sighting(placement, crop, reading)
 
 
 def placement_of(model: Model, proposal: Proposal) -> Similarity:

@@ -1,4 +1,4 @@
-"""A model, and its file: one .npz of plain arrays, which docs/model-file.md describes."""
+"""A model, and its file: one .npz of plain arrays, which docs/training.md describes."""
 
 import os
 from collections.abc import Mapping
@@ -36,6 +36,10 @@ class Model:
         self.detectors = NetworkDetectors(
             arrays["landmarks"].tobytes(), arrays["candidates"].tobytes()
         )
+        # Parts that do not fit each other fail here, and not in the middle of a stream.
+        reading = self.detectors.read(np.zeros((self.crop_size, self.crop_size), np.uint8))
+        self.reference.onto(reading.shape)
+        self.identity_basis.dot(self.mean_texture - np.zeros(self.texture_side**2))
 
 
 def load_model(path: ModelPath | None) -> Model:

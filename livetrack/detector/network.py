@@ -45,6 +45,6 @@ class NetworkDetectors:
         return Reading(points.view(complex)[:, 0], errors, visible, presence.item(), features)
 
     def candidates(self, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
-        """(points, m) complex positions, one for each peak of a landmark's scores, and their gammas."""
+        """(points, m) complex positions, one for each peak of the scores, and their gammas."""
         points, confidences = self._candidates(reading.features)
         return points.view(complex)[..., 0], confidences

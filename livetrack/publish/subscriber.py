@@ -20,7 +20,7 @@ class Subscription:
         self._ready: list[zmq.Socket] = []
         # One socket each, or the newest message of one publisher would displace another's.
         for endpoint in endpoints:
-            socket = zmq.Context.instance().socket(zmq.SUB)
+            socket: zmq.Socket = zmq.Context.instance().socket(zmq.SUB)
             self._poller.register(socket, zmq.POLLIN)
             socket.linger, socket.conflate, socket.rcvhwm = 0, latest, 0
             socket.subscribe(b"")

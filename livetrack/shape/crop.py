@@ -40,6 +40,6 @@ def cut(image: np.ndarray, placement: Similarity, size: int) -> np.ndarray:
 
 
 def _span(centre: float, reach: float, length: int, step: int) -> tuple[int, int]:
-    """A range that is never empty, and starts on a multiple of `step` so that shrinking is steady."""
+    """A range that is never empty. It starts on a multiple of `step`, so shrinking is steady."""
     start = max(min(int(centre - reach), length - step), 0) // step * step
     return start, min(max(int(centre + reach) + 1, start + step), length)

@@ -14,7 +14,7 @@ class ShapeModel:
         self.triangles = triangles
 
     def basis(self, modes: int) -> tuple[np.ndarray, np.ndarray]:
-        """(4 + modes, points) orthonormal complex moves, the rigid ones first, and the modes' variances."""
+        """(4 + modes, points) orthonormal complex moves, rigid first; and the modes' variances."""
         rigid = self.reference.rigid_basis()
         projection = np.eye(len(rigid)) - rigid @ rigid.T
         variances, vectors = np.linalg.eigh(projection @ self.covariance @ projection)

@@ -1,4 +1,4 @@
-"""Tells whether a face is the one seen before, from its aligned texture. It lasts for a track only."""
+"""Tells whether a face is the one seen before, from its aligned texture."""
 
 import math
 

@@ -24,10 +24,11 @@ _MODE_STEP = 0.003  # the variance of a frame's change in a shape mode, against 
 _PIXELS_PER_SAMPLE = 4.0  # neighbouring pixels share their noise
 _OUTLIER = 3.0  # noise deviations
 _NEIGHBOURHOOD = 3.5  # crop pixels
+_LEAST_NOISE = 5e-6  # what rounding to grey levels leaves in a frozen picture
 _NOISE_RISE = 1.03  # for each frame, so that an expression is not mistaken for noise
 _RESTING_ODDS = 0.15
 _CHANGE = 0.08  # the local movement, in the grid's units, at which the two are trusted equally
-_HIDDEN_GAIN = 0.12
+_HIDDEN_SURPRISE = 100.0
 _CALM = 2.0  # odds
 _SETTLING = 10  # frames
 
@@ -103,11 +104,14 @@ class Steadier:
         miss = reading.shape - alignment.shape
         # A new track has no better place to hold than the detector's.
         odds = alignment.doubt + max(_RESTING_ODDS, 3 / (1 + self._frames))
-        odds += np.square(np.square(np.abs(miss) / reading.errors))
+        surprise = np.square(np.square(np.abs(miss) / reading.errors))
+        odds += surprise
         correction = odds / (1 + odds) * miss
         if (hidden := alignment.hidden) is not None:
             placed = self._model.graph.reconcile(correction, 10 * (1 - hidden))
-            correction += hidden * (placed + _HIDDEN_GAIN * (miss - placed) - correction)
+            # The detector can only guess an average face there, so it counts once it is far off.
+            placed += (miss - placed) * surprise / (_HIDDEN_SURPRISE + surprise)
+            correction += hidden * (placed - correction)
         return alignment.shape + correction
 
     def learn(self, alignment: Alignment, shape: np.ndarray, t: float) -> None:
@@ -124,7 +128,7 @@ class Steadier:
         change = self._grid.pool.dot(residual * residual)
         slope = self._grid.pool.dot(gradients[0] * gradients[0] + gradients[1] * gradients[1])
         middle = len(change) // 2
-        level = float(np.sort(change)[middle]) + 1e-6
+        level = float(np.sort(change)[middle]) + _LEAST_NOISE
         fallen = 0.5 * (self._noise + level)
         self._noise = level if self._frames == 1 else min(self._noise * _NOISE_RISE, fallen)
         # The squared movement that would explain the change, beyond the noise

@@ -72,7 +72,7 @@ class Track:
         return True
 
     def _well_framed(self, image: np.ndarray, sighting: Sighting) -> tuple[Sighting, Similarity]:
-        """The sighting, or a second if the face was far from its middle; and the face's pose in it."""
+        """The sighting, or a second if the face was far from its middle; and the pose in it."""
         reference = self._model.reference
         pose = reference.onto(sighting.reading.shape)
         shift = abs(pose.linear * reference.centre + pose.shift - reference.centre)

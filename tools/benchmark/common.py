@@ -46,7 +46,8 @@ def mesh_map() -> MeshMap:
             pairs = [(peer_on_still(peer, data.read(p), s), s) for p, s in shapes.items()]
         data.BUILD.mkdir(exist_ok=True)
         saved.write_bytes(pickle.dumps([pair for pair in pairs if pair[0] is not None]))
-    return MeshMap(*map(np.array, zip(*pickle.loads(saved.read_bytes()), strict=True)))
+    meshes, annotations = zip(*pickle.loads(saved.read_bytes()), strict=True)
+    return MeshMap(np.array(meshes), np.array(annotations))
 
 
 def first_shapes(results: Iterable[livetrack.Result]) -> np.ndarray:

@@ -46,7 +46,9 @@ def film(photograph: np.ndarray, shape: np.ndarray, moves: list[Similarity]) -> 
     for move in moves:
         matrix = move.after(centred).matrix()
         frame = cv2.warpAffine(scaled, matrix, SIZE, borderMode=cv2.BORDER_REPLICATE)
-        frames.append(cv2.add(frame, cv2.randn(noise, (0,) * 3, (NOISE,) * 3), dtype=cv2.CV_8U))
+        frames.append(
+            cv2.add(frame, cv2.randn(noise, np.zeros(3), np.full(3, float(NOISE))), dtype=cv2.CV_8U)
+        )
     return frames
 
 

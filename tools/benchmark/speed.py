@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import psutil
@@ -19,9 +20,9 @@ ENDPOINT = "tcp://127.0.0.1:5597"
 
 
 def _costs(clip: str, max_faces: int = 1) -> np.ndarray:
-    """(ours, peer's) x (mean wall, mean CPU, 99th percentile) in ms: medians of alternating rounds."""
+    """(ours, peer's) x (mean wall, mean CPU, 99th percentile) in ms; the median round."""
     timed = list(islice(livetrack.frames(data.CLIPS / clip), 900))
-    rounds = []
+    rounds: list[Any] = []
     with Peer() as peer:
         for _ in range(ROUNDS):
             tracker, wall = livetrack.Tracker(max_faces=max_faces), []

@@ -13,8 +13,13 @@ from tools.benchmark import expression, paths
 from tools.benchmark.common import Row, first_shapes, peer_shapes, peer_tracked
 
 PHOTOGRAPHS = (
-    "smile.mp4", "mouth-open.mp4", "lips.mp4", "grimaces.mp4", "looking-around.mp4", "head-turns.avi",
-)  # fmt: skip
+    "smile.mp4",
+    "mouth-open.mp4",
+    "lips.mp4",
+    "grimaces.mp4",
+    "looking-around.mp4",
+    "head-turns.avi",
+)
 
 
 class _DetectorAlone(Steadier):

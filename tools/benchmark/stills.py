@@ -3,6 +3,7 @@
 import csv
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -40,7 +41,7 @@ def still_error() -> Iterator[Row]:
             mesh = peer_on_still(peer, image, truth)
             theirs = data.error(NO_FACE if mesh is None else mesh_map().regressed(mesh), truth)
             ours = _nearest(livetrack.detect(image), truth)[0]
-            errors.append((ours, theirs, _nearest(_held_still(image), truth)[0]))
+            errors.append((ours, float(theirs), _nearest(_held_still(image), truth)[0]))
     means, failures = (
         np.nanmean(errors, axis=0),
         100 * np.mean(~(np.array(errors) <= FAILURE), axis=0),
@@ -63,7 +64,7 @@ def confidence_curve() -> Iterator[Row]:
         )
         pairs += [_nearest(livetrack.detect(picture), truth) for picture in (image, spoilt)]
     errors, confidences = np.transpose(pairs)
-    for low, high in zip(CONFIDENCE_BANDS, CONFIDENCE_BANDS[1:], strict=False):
+    for low, high in pairwise(CONFIDENCE_BANDS):
         if (band := errors[(low <= confidences) & (confidences < high)]).size:
             yield Row(
                 f"error at confidence {low} to {min(high, 1)} ({band.size} faces)", band.mean()

@@ -1,8 +1,7 @@
-"""Answers pickled requests on standard input. Runs under the peer's Python, so imports no livetrack."""
+"""Answers pickled requests on standard input, under the peer's Python, which lacks livetrack."""
 
 import os
 import pickle
-import sys
 import time
 
 import cv2
@@ -14,8 +13,9 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # MediaPipe's own chatter must not reach the replies
     mesh = None
-    while sys.stdin.buffer.peek(1):
-        options, frames = pickle.load(sys.stdin.buffer)
+    requests = os.fdopen(0, "rb")
+    while requests.peek(1):
+        options, frames = pickle.load(requests)
         if options is not None:
             if mesh is not None:
                 mesh.close()

@@ -96,7 +96,7 @@ class CropSampler:
             at = complex(*rng.uniform(0.1, (0.9, 1.0)) * size)
             grey, hidden = self._clutter.cover(grey, at, rng.uniform(0.3, 0.7) * size, rng)
         elif kind < 0.25:  # the frame's edge, as a replicated border shows it
-            turns, edge = rng.integers(4), int(rng.uniform(0.1, 0.5) * size)
+            turns, edge = int(rng.integers(4)), int(rng.uniform(0.1, 0.5) * size)
             np.rot90(grey, turns)[:edge] = np.rot90(grey, turns)[edge]
             np.rot90(hidden, turns)[:edge] = 1
         x, y = np.clip(np.rint(as_points(shape) * size / CROP), 0, size - 1).astype(int).T

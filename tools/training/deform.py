@@ -49,7 +49,7 @@ def _close_eye(image: np.ndarray, shape: np.ndarray, eye: range, closure: float)
 def open_mouth(
     field: np.ndarray, shape: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Drop the jaw of a mouth that is already ajar, in an upright crop that `field` is read from."""
+    """Drop the jaw of a mouth that is already ajar, in the upright crop that `field` reads."""
     upper, lower = shape[ibug.UPPER_LIP].mean(), shape[ibug.LOWER_LIP].mean()
     gap = float(lower.imag - upper.imag)
     if gap < 2.5:

@@ -18,7 +18,9 @@ def to_grey(image: np.ndarray, rng: Rng) -> np.ndarray:
 def relight(grey: np.ndarray, rng: Rng) -> np.ndarray:
     """Gamma, soft patches of light and a shadow's edge. Returns floats."""
     size = len(grey)
-    lit = cv2.LUT(grey, 255 * np.linspace(0, 1, 256, dtype="f4") ** float(rng.lognormal(0, 0.3)))
+    lit: np.ndarray = cv2.LUT(
+        grey, 255 * np.linspace(0, 1, 256, dtype="f4") ** float(rng.lognormal(0, 0.3))
+    )
     if rng.random() < 0.5:
         lit *= cv2.resize(rng.lognormal(-0.1, 0.35, (3, 3)).astype("f4"), (size, size))
     if rng.random() < 0.2:
@@ -92,7 +94,7 @@ class Clutter:
         image = self._scenes[rng.integers(len(self._scenes))]
         middle = rng.uniform(0.2, 0.8, 2) * image.shape[::-1]
         scale = np.exp(rng.uniform(*np.log(zoom)))
-        matrix = cv2.getRotationMatrix2D(middle.tolist(), rng.normal(0, 15), scale)
+        matrix: np.ndarray = cv2.getRotationMatrix2D(middle.tolist(), rng.normal(0, 15), scale)
         matrix[:, 2] += size / 2 - middle
         return cv2.warpAffine(image, matrix, (size, size), borderMode=cv2.BORDER_REFLECT)
 
@@ -103,7 +105,7 @@ class Clutter:
         size = len(grey)
         if rng.random() < 0.7:
             hand = self._hands[rng.integers(len(self._hands))]
-            matrix = cv2.getRotationMatrix2D((50, 55), rng.normal(0, 60), span / 45)
+            matrix: np.ndarray = cv2.getRotationMatrix2D((50, 55), rng.normal(0, 60), span / 45)
             matrix[:, 2] += (at.real - 50, at.imag - 55)
             thing, mask = cv2.split(cv2.warpAffine(hand, matrix, (size, size)))
             # A hand is usually about as bright as its owner's face.

@@ -1,4 +1,4 @@
-"""Step 6: pack the trained networks and the shape model into the shipped model file."""
+"""Pack the trained networks and the shape model into the shipped model file."""
 
 import io
 import warnings
@@ -19,8 +19,8 @@ from livetrack.shape.similarity import as_points
 from tools.training import faces, loop, train_finder, train_student
 from tools.training.crops import CropSampler
 from tools.training.identity import fit_identity
-from tools.training.label_with_mesh import LABELS
 from tools.training.networks import Finder, Student
+from tools.training.relabel import LABELS
 
 CANDIDATES = 3
 TEXTURE_SIDE = 36

@@ -46,10 +46,12 @@ def false_faces() -> list[Example]:
 
 
 def model_labelled(labels_path: Path) -> list[Example]:
-    """FairFace. Its pictures are aligned, so one with no label still holds a face at a known place."""
+    """FairFace. Its pictures are aligned, so one with no label still has a face in a known place."""
     labels = read_labels(labels_path)
     paths = data.pictures("fairface", held_out=False)
-    usual = np.mean([labels[path.name] for path in paths if path.name in labels], axis=0)
+    usual: np.ndarray = np.mean(
+        [labels[path.name] for path in paths if path.name in labels], axis=0
+    )
     return [Example(data.read(p), labels.get(p.name, usual), p.name in labels) for p in paths]
 
 

@@ -1,4 +1,4 @@
-"""Step 1: label FairFace with MediaPipe's mesh, under a linear map fitted on 300w/train."""
+"""Label FairFace with MediaPipe's mesh, under a linear map fitted on 300w/train."""
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -25,7 +25,7 @@ def find_meshes(paths: list[Path], mirror: bool) -> np.ndarray:
         for index, path in enumerate(paths):
             image = data.read(path)
             margin = MARGIN if path.parent.name == "fairface" else 0
-            image = cv2.copyMakeBorder(image, *[margin] * 4, cv2.BORDER_REPLICATE)
+            image = cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
             found = peer.process([cv2.flip(image, 1) if mirror else image]).meshes[0]
             mesh = nearest_mesh(found, complex(*image.shape[1::-1]) / 2, len(image) / 5)
             if mesh is not None:

@@ -27,12 +27,14 @@ def landmark_loss(network: LandmarkNetwork, batch: list[np.ndarray]) -> Tensor:
     log_error = found[..., 2]
     calibration = distance.detach() * torch.exp(-log_error) + log_error
     occlusion = F.binary_cross_entropy_with_logits(found[..., 3], visible, reduction="none")
+    # Few points are hidden, and missing one costs the tracker more than a false alarm.
+    occlusion = (2.0 - 1.3 * visible) * occlusion
     # Scores that peak at the landmark make the cells usable as candidates.
     axis = network.detectors.cells[: int(scores.shape[2] ** 0.5), 0]
     tent = (1 - (points[..., None] - axis).abs() / network.detectors.pitch).clamp(min=0)
     target = (tent[:, :, 1, :, None] * tent[:, :, 0, None, :]).flatten(2)
     peaks = -(target * scores.log_softmax(2)).sum(2)
-    each = distance * (0.5 + 0.5 * visible) + 0.15 * calibration + 1.0 * occlusion + 0.1 * peaks
+    each = distance * (0.5 + 0.5 * visible) + 0.15 * calibration + occlusion + 0.1 * peaks
     # A small network cannot fit everything, so faces too blurred or hidden to place count for less.
     ease = (1.7 / log_error.detach().exp().mean(1)).clamp(0.4, 1.4)
     per_face = ease * (each.mean(1) + 0.25 * gaps.mean(1))

@@ -13,7 +13,7 @@ WARM_UP_STEPS = 100
 
 
 class Muon(torch.optim.Optimizer):
-    """Momentum with orthogonalised updates. PyTorch's own takes no convolutions and needs bfloat16."""
+    """Momentum with orthogonalised updates. PyTorch's takes no convolutions, and uses bfloat16."""
 
     def __init__(self, weights: list[nn.Parameter], lr: float, decay: float) -> None:
         super().__init__(weights, {"lr": lr, "decay": decay})

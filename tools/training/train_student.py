@@ -1,4 +1,4 @@
-"""Steps 2 and 5: train the shipped landmark network."""
+"""Train the shipped landmark network."""
 
 import argparse
 from pathlib import Path

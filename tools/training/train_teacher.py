@@ -1,4 +1,4 @@
-"""Step 3: fine-tune an ImageNet ResNet-18 into a landmark network, too slow to ship."""
+"""Fine-tune an ImageNet ResNet-18 into a landmark network, too slow to ship."""
 
 import argparse
 
