@@ -3,10 +3,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from livetrack.errors import LivetrackError, MessageError, ModelError, OutputError, SourceError
-from livetrack.result import Face, Result
+from livetrack.errors import (
+    AnalysisError,
+    GestureError,
+    LivetrackError,
+    MessageError,
+    ModelError,
+    OutputError,
+    SourceError,
+)
+from livetrack.result import Event, Face, Result
 
 if TYPE_CHECKING:
+    from livetrack.analysis.sequence import SequenceFit, fit_sequence
     from livetrack.arca.solver import ArcaFit, fit_arca
     from livetrack.capture.reader import frames
     from livetrack.publish.subscriber import subscribe
@@ -14,17 +23,22 @@ if TYPE_CHECKING:
     from livetrack.tracking.tracker import Tracker
 
 __all__ = [
+    "AnalysisError",
     "ArcaFit",
+    "Event",
     "Face",
+    "GestureError",
     "LivetrackError",
     "MessageError",
     "ModelError",
     "OutputError",
     "Result",
+    "SequenceFit",
     "SourceError",
     "Tracker",
     "detect",
     "fit_arca",
+    "fit_sequence",
     "frames",
     "subscribe",
 ]
@@ -32,9 +46,11 @@ __all__ = [
 # Imported on first use, so that a program that only subscribes loads no OpenCV or onnxruntime.
 _HOMES = {
     "ArcaFit": "arca.solver",
+    "SequenceFit": "analysis.sequence",
     "Tracker": "tracking.tracker",
     "detect": "tracking.still",
     "fit_arca": "arca.solver",
+    "fit_sequence": "analysis.sequence",
     "frames": "capture.reader",
     "subscribe": "publish.subscriber",
 }

@@ -13,6 +13,14 @@ class ModelError(LivetrackError):
     """A model file is missing, damaged or too new."""
 
 
+class GestureError(LivetrackError):
+    """A gesture cannot be learned, or its file cannot be read."""
+
+
+class AnalysisError(LivetrackError):
+    """A clip has too little of a face to analyse."""
+
+
 class OutputError(LivetrackError):
     """An endpoint or an output file cannot be used."""
 

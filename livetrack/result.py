@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 if TYPE_CHECKING:
     import numpy as np
 
 Status = Literal["connecting", "live", "reconnecting", "ended"]
+Phase = Literal["neutral", "onset", "apex", "offset"]
+PHASES: tuple[Phase, ...] = get_args(Phase)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -25,6 +27,18 @@ class Face:
     """Each region's slow features. 0 is this person's neutral face. Empty for a still picture."""
     slowness: dict[str, np.ndarray] = field(default_factory=dict)
     """v'Lv / v'v for each slot of `slow`: the smallest is the slowest."""
+    phase: dict[str, Phase] = field(default_factory=dict)
+    """Of the mouth, the eyes and the brows."""
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    id: int
+    """Rises by one with each event of a tracker."""
+    t: float
+    face: int
+    name: str
+    """A region's new phase, as in `mouth_onset`, or the name of a gesture."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -36,6 +50,8 @@ class Result:
     """Seconds on the source's clock."""
     size: tuple[int, int] | None = None
     """Width and height in pixels."""
+    events: tuple[Event, ...] = ()
+    """Those that are new since the last result."""
     status: Status = "live"
     captured: float | None = None
     """Unix time at capture. This and the fields below are filled in by a publisher."""

@@ -34,12 +34,12 @@ def drifting(rng, pixels, frames):
     )
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(8))
 def test_closed_form_matches_the_papers_alternation(seed):
     rng = np.random.default_rng(seed)
     frames, components = rng.integers(8, 30), rng.integers(1, 5)
     smoothness, phi = rng.uniform(0, 20), rng.uniform(0, 0.95)
-    X, L = drifting(rng, rng.integers(6, 60), frames), paper_precision(frames, phi)
+    X, L = drifting(rng, rng.integers(6, 36), frames), paper_precision(frames, phi)
     fit = livetrack.fit_arca(X, components, smoothness, phi)
     U, V = alternate(X, components, smoothness, L, rng)
     np.testing.assert_allclose(fit.U.T @ fit.U, np.eye(components), atol=1e-8)
@@ -81,7 +81,7 @@ def test_uneven_links_are_the_precision_of_an_unevenly_sampled_process():
     times = np.random.default_rng(0).uniform(0.5, 4, 7).cumsum()
     covariance = 0.9 ** np.abs(times - times[:, None]) / (1 - 0.9**2)
     precision = autoregressive_precision(0.9 ** np.diff(times), 0.9)
-    np.testing.assert_allclose(precision @ covariance, np.eye(7), atol=1e-10)
+    np.testing.assert_allclose(precision.dense() @ covariance, np.eye(7), atol=1e-10)
 
 
 def test_a_window_that_has_wrapped_fits_its_last_frames_in_order():

@@ -45,4 +45,4 @@ class Template:
         strength = (V * V).sum(axis=1)
         # The weakest component stands for the noise: only what rises above it is believed.
         self._trust = np.clip(1 - strength[-1:] / strength, 0, 1).astype(np.float32)
-        self.step_variance = ((V @ precision) * V).sum(axis=1) / len(frames) * self._trust + 1e-9
+        self.step_variance = precision.roughness(V) / len(frames) * self._trust + 1e-9

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from livetrack.arca.solver import autoregressive_precision, strongest
+from livetrack.arca.solver import Precision, autoregressive_precision, strongest
 
 PHI = 0.9
 _PHI_INTERVAL = 1 / 30  # seconds over which a component keeps PHI of its value
@@ -36,7 +36,7 @@ class Window:
         self._frames[self._keys + slot], self._times[slot] = frame, t
         self._pushed += 1
 
-    def fit(self, origin: np.ndarray, components: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def fit(self, origin: np.ndarray, components: int) -> tuple[np.ndarray, np.ndarray, Precision]:
         """U' (k, F), V (k, N) and L for the frames less `origin`. k is lower if their rank is.
 
         V's columns are the key frames, then the recent ones in order of time.

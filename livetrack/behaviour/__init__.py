@@ -1,1 +1,1 @@
-"""What a face is doing: its slow features."""
+"""What a face is doing: slow features, phases and gestures."""

@@ -5,9 +5,12 @@ from typing import Any
 
 import click
 
+from livetrack.cli.analyze import analyze
+from livetrack.cli.sync import sync
 from livetrack.cli.detect import detect
 from livetrack.cli.listen import listen
 from livetrack.cli.run import run
+from livetrack.cli.teach import teach
 from livetrack.cli.track import track
 from livetrack.errors import LivetrackError
 
@@ -30,7 +33,7 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=_Commands, commands=[run, listen, track, detect])
+@click.group(cls=_Commands, commands=[run, listen, track, detect, analyze, sync, teach])
 @click.version_option(package_name="livetrack")
 def main() -> None:
     """A real-time face tracker. Try `livetrack run demo`, and `livetrack listen` beside it."""

@@ -47,7 +47,8 @@ def _summary(result: Result) -> str:
     if result.t is None:
         return f"{name} {result.status}"
     faces = "  ".join(map(_face_summary, result.faces)) or "no face"
-    return f"{name} frame {result.frame} t={result.t:.2f}  {faces}"
+    events = "".join(f"  [{event.face}: {event.name!r}]" for event in result.events)
+    return f"{name} frame {result.frame} t={result.t:.2f}  {faces}{events}"
 
 
 def _face_summary(face: Face) -> str:

@@ -13,6 +13,11 @@ model = click.option(
     type=click.Path(path_type=Path),
     help="A model file.  [default: the shipped face model]",
 )
+gestures = click.option(
+    "--gestures",
+    type=click.Path(path_type=Path),
+    help="Report the gestures in this file, from `teach`.",
+)
 max_faces = click.option(
     "--max-faces",
     type=click.IntRange(1, 32),

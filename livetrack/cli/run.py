@@ -15,12 +15,19 @@ from livetrack.publish import DEFAULT_ENDPOINT
 @click.option(
     "--bind", default=DEFAULT_ENDPOINT, show_default=True, help="The ZeroMQ endpoint to publish on."
 )
+@options.gestures
 @options.max_faces
 @options.rotate
 @options.mirror
 @options.model
 def run(
-    source: str, bind: str, max_faces: int, rotate: int, mirror: bool, model: Path | None
+    source: str,
+    bind: str,
+    gestures: Path | None,
+    max_faces: int,
+    rotate: int,
+    mirror: bool,
+    model: Path | None,
 ) -> None:
     """Track SOURCE live, and publish the faces.
 
@@ -37,7 +44,10 @@ def run(
         from livetrack.tracking.tracker import Tracker
 
         steps = run_live(
-            find_source(source, rotate, mirror), Tracker(model, max_faces), publisher, stopped
+            find_source(source, rotate, mirror),
+            Tracker(model, max_faces, gestures),
+            publisher,
+            stopped,
         )
         with closing(steps), closing(StatusLine(publisher.endpoint)) as line:
             for result, cost, dropped in steps:

@@ -6,7 +6,7 @@ import click
 from tqdm import tqdm
 
 from livetrack.cli import options
-from livetrack.errors import SourceError
+from livetrack.cli.clips import open_file
 
 
 @click.command()
@@ -18,6 +18,7 @@ from livetrack.errors import SourceError
     help="A .jsonl file for the messages, or an .mp4 with the landmarks drawn on.",
 )
 @options.overwrite
+@options.gestures
 @options.max_faces
 @options.rotate
 @options.mirror
@@ -26,6 +27,7 @@ def track(
     file: str,
     out: Path,
     overwrite: bool,
+    gestures: Path | None,
     max_faces: int,
     rotate: int,
     mirror: bool,
@@ -33,20 +35,13 @@ def track(
 ) -> None:
     """Track every frame of FILE, a video or a folder of pictures, as fast as possible."""
     stopped = options.stop_on_signals()
-    from livetrack.capture.files import length_and_rate
-    from livetrack.capture.reader import find_source
     from livetrack.pipeline import track_file
     from livetrack.publish.files import open_output
     from livetrack.tracking.tracker import Tracker
 
-    source = find_source(Path(file) if Path(file).exists() else file, rotate, mirror)
-    if source.path is None:
-        raise SourceError(
-            f"{source.name} never ends, so it cannot be tracked to a file; use `livetrack run`"
-        )
-    options.check_output(out, [source.path], overwrite)
-    length, fps = length_and_rate(source.path)
-    tracker = Tracker(model, max_faces)
+    source, path, length, fps = open_file(file, rotate, mirror)
+    options.check_output(out, [path], overwrite)
+    tracker = Tracker(model, max_faces, gestures)
     with open_output(out, fps) as write:
         results = tqdm(
             track_file(source, tracker, write, stopped), total=length, unit=" frames", leave=False

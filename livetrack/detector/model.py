@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from livetrack.archive import read_archive
 from livetrack.detector.finder import Finder
 from livetrack.detector.graph import Graph
 from livetrack.detector.network import NetworkDetectors
@@ -45,24 +46,9 @@ class Model:
 def load_model(path: ModelPath | None) -> Model:
     """The model in a file, or the shipped face model. It is read again only if the file changes."""
     file = SHIPPED if path is None else Path(path)
-    try:
-        return _read(file.absolute(), file.stat().st_mtime_ns)
-    except OSError as error:
-        raise ModelError(f"cannot read the model {file}: {error.strerror or error}") from None
+    return _read(file.absolute(), os.path.exists(file) and file.stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=4)
 def _read(path: Path, _modified: int) -> Model:
-    with path.open("rb") as file:
-        try:
-            with np.load(file, allow_pickle=False) as arrays:
-                version = int(arrays["version"])
-                if version <= FORMAT_VERSION:
-                    return Model(arrays)
-        # zipfile, zlib, NumPy and onnxruntime each have errors of their own, with no common base.
-        except Exception as error:
-            raise ModelError(f"{path} is damaged, or is not a livetrack model") from error
-    raise ModelError(
-        f"{path} has format version {version}, and this livetrack reads up to {FORMAT_VERSION}: "
-        "upgrade livetrack"
-    )
+    return read_archive(path, "model", FORMAT_VERSION, ModelError, Model)

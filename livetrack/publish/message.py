@@ -2,14 +2,17 @@
 
 import itertools
 import secrets
+import time
+from collections import deque
 from typing import Any
 
 import numpy as np
 
 from livetrack.errors import MessageError
-from livetrack.result import Face, Result
+from livetrack.result import Event, Face, Result
 
 VERSION = 1
+_EVENTS_REPEATED_FOR = 2.0  # seconds, so that a reader who skips messages misses none
 
 Message = dict[str, Any]
 
@@ -20,12 +23,23 @@ class Run:
     def __init__(self, source: str) -> None:
         self._labels = {"source": source, "run": secrets.token_hex(8)}
         self._sequence = itertools.count()
+        self._events: deque[Event] = deque()
+        self._t = self._ticked = 0.0
 
     def message(
         self, result: Result, frame: int | None = None, captured: float | None = None
     ) -> Message:
         stamp = {"seq": next(self._sequence), "frame": frame, "captured": captured}
-        return to_message(result) | self._labels | stamp
+        return to_message(result) | self._labels | stamp | {"events": self._recent_events(result)}
+
+    def _recent_events(self, result: Result) -> list[Message]:
+        if result.t is not None:
+            self._t, self._ticked = result.t, time.monotonic()
+        now = self._t + time.monotonic() - self._ticked if result.t is None else result.t
+        self._events += result.events
+        while self._events and now - self._events[0].t > _EVENTS_REPEATED_FOR:
+            self._events.popleft()
+        return list(map(_event_to_map, self._events))
 
 
 def to_message(result: Result) -> Message:
@@ -40,7 +54,12 @@ def to_message(result: Result) -> Message:
         "size": result.size and list(result.size),
         "status": result.status,
         "faces": [face_to_map(face) for face in result.faces],
+        "events": list(map(_event_to_map, result.events)),
     }
+
+
+def _event_to_map(event: Event) -> Message:
+    return {"id": event.id, "t": event.t, "face": event.face, "name": event.name}
 
 
 def face_to_map(face: Face) -> Message:
@@ -51,6 +70,7 @@ def face_to_map(face: Face) -> Message:
         "visible": _listed(face.visible),
         "slow": {region: _listed(values) for region, values in face.slow.items()},
         "slowness": {region: _listed(values) for region, values in face.slowness.items()},
+        "phase": face.phase,
     }
 
 
@@ -72,7 +92,13 @@ def from_message(message: Any) -> Result:
             for key in ("frame", "t", "status", "captured", "source", "run", "seq")
         }
         size = message["size"] and tuple(message["size"])
-        return Result(tuple(map(_face_from_map, message["faces"])), size=size, **plain)
+        events = tuple(
+            Event(int(e["id"]), float(e["t"]), int(e["face"]), str(e["name"]))
+            for e in message["events"]
+        )
+        return Result(
+            tuple(map(_face_from_map, message["faces"])), size=size, events=events, **plain
+        )
     except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
         raise MessageError(f"not a livetrack message ({type(error).__name__}: {error})") from None
 
@@ -86,4 +112,5 @@ def _face_from_map(face: Message) -> Face:
         visible,
         {region: np.array(values, np.float32) for region, values in face["slow"].items()},
         {region: np.array(values, np.float32) for region, values in face["slowness"].items()},
+        dict(face["phase"]),
     )

@@ -1,5 +1,6 @@
 """Receives results from publishers. It imports neither OpenCV nor onnxruntime."""
 
+from dataclasses import replace
 from typing import Self
 
 import msgpack
@@ -10,6 +11,8 @@ from livetrack.publish import DEFAULT_ENDPOINT
 from livetrack.publish.message import from_message
 from livetrack.result import Result
 
+_RUNS_REMEMBERED = 1024
+
 
 class Subscription:
     """An endless iterator of results. It outlives a publisher's restart, and a MessageError."""
@@ -18,6 +21,7 @@ class Subscription:
         self._endpoints, self._timeout = endpoints, timeout
         self._poller = zmq.Poller()
         self._ready: list[zmq.Socket] = []
+        self._handed_over: dict[tuple[zmq.Socket, str], int] = {}
         # One socket each, or the newest message of one publisher would displace another's.
         for endpoint in endpoints:
             socket: zmq.Socket = zmq.Context.instance().socket(zmq.SUB)
@@ -43,11 +47,23 @@ class Subscription:
             self._ready = [socket for socket, _ in self._poller.poll(wait)]
         if not self._ready:
             raise TimeoutError(f"no message from {', '.join(self._endpoints)} in {self._timeout} s")
+        socket = self._ready.pop()
         try:
-            message = msgpack.unpackb(self._ready.pop().recv())
+            message = msgpack.unpackb(socket.recv())
         except ValueError:
             raise MessageError("not a livetrack message (it is not msgpack)") from None
-        return from_message(message)
+        return self._with_new_events(socket, from_message(message))
+
+    def _with_new_events(self, socket: zmq.Socket, result: Result) -> Result:
+        """A message repeats the recent events, and each is to be handed over once."""
+        if not result.events:
+            return result
+        # Through a proxy, one socket carries several runs.
+        key = (socket, str(result.run))
+        last, self._handed_over[key] = self._handed_over.pop(key, 0), result.events[-1].id
+        if len(self._handed_over) > _RUNS_REMEMBERED:
+            del self._handed_over[next(iter(self._handed_over))]
+        return replace(result, events=tuple(event for event in result.events if event.id > last))
 
     def close(self) -> None:
         for socket, _ in self._poller.sockets[:]:

@@ -1,6 +1,10 @@
 """Checks on what callers pass in."""
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from livetrack.detector.model import Model
+from livetrack.shape.similarity import Similarity, as_points
 
 
 def checked_image(image: object) -> np.ndarray:
@@ -13,3 +17,20 @@ def checked_image(image: object) -> np.ndarray:
     if image.ndim < 2 or image.shape[2:] not in ((), (1,), (3,), (4,)) or not image.size:
         raise ValueError(f"{expected}, but its shape is {image.shape}")
     return image[..., 0] if image.shape[2:] == (1,) else image
+
+
+def box_placement(model: Model, image: np.ndarray, box: ArrayLike) -> Similarity:
+    """The upright crop whose mean face fills the box."""
+    corners = np.asarray(box, dtype=float)
+    if (
+        corners.shape != (4,)
+        or not np.isfinite(corners).all()
+        or (corners[2:] <= corners[:2]).any()
+    ):
+        raise ValueError(f"a box must be (x0, y0, x1, y1) with x0 < x1 and y0 < y1, not {corners}")
+    x0, y0, x1, y1 = corners.tolist()
+    height, width = image.shape[:2]
+    if x1 < 0 or y1 < 0 or x0 >= width or y0 >= height:
+        raise ValueError(f"the box {corners} lies outside the {width}x{height} picture")
+    scale = (x1 - x0 + y1 - y0) / np.ptp(as_points(model.reference.shape), axis=0).sum()
+    return Similarity(scale, complex(x0 + x1, y0 + y1) / 2 - scale * model.crop_middle)

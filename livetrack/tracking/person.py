@@ -1,25 +1,31 @@
 """What is remembered about someone while they are tracked, and for a moment after."""
 
+import cmath
+
+from livetrack.behaviour.gesture import Gesture, Spotter
 from livetrack.behaviour.slow import SlowFeatures
 from livetrack.detector.model import Model
-from livetrack.result import Face
+from livetrack.result import Face, Phase
 from livetrack.tracking.identity import SAME, Gallery
 from livetrack.tracking.liveness import Liveness
-from livetrack.tracking.steadier import grid_of
-from livetrack.tracking.still import face_of
+from livetrack.shape.similarity import as_points
+from livetrack.tracking.texture import regions_for
 from livetrack.tracking.track import Track
 
 _UNBROKEN = 0.55  # the likeness of two frames in a row, below which there may have been a cut
 
 
 class Person:
-    def __init__(self, model: Model, track: Track, t: float) -> None:
+    def __init__(self, model: Model, track: Track, t: float, gestures: list[Gesture]) -> None:
         self.id = 0
         """Given when they are first reported."""
         self.track, self.last_seen = track, t
         self.liveness = Liveness(t)
         self._gallery = Gallery(track.descriptor)
-        self._slow = SlowFeatures(model.shape, grid_of(model).aligner)
+        self._regions = regions_for(model)
+        self.slow = SlowFeatures(self._regions)
+        self._phase: dict[str, Phase] = {}
+        self._spotters = [Spotter(gesture) for gesture in gestures]
         self._last_descriptor = track.descriptor
         self._in_doubt = False
 
@@ -49,10 +55,21 @@ class Person:
         self._gallery.add(track.descriptor)
         return False
 
-    def observe(self, t: float) -> Face:
+    def observe(self, t: float) -> tuple[Face, list[str]]:
+        """The face, and the names of what has just happened to it."""
         track, steadier = self.track, self.track.steadier
         self.last_seen = t
         if track.clear:
             self.liveness.observe(steadier.normalised, track.sighting.reading.errors, t)
-        slow, slowness = self._slow.update(steadier.normalised, steadier.texture, track.visible, t)
-        return face_of(self.id, track.shape, track.visible, track.confidence, slow, slowness)
+        roll = cmath.phase(track.place.extent)
+        description = self._regions.describe(steadier.normalised, roll, steadier.texture)
+        slow, slowness, phase = self.slow.update(description, track.visible, t)
+        names = [
+            f"{part}_{now}"
+            for part, now in phase.items()
+            if now != self._phase.get(part, "neutral")
+        ]
+        names += [s.gesture.name for s in self._spotters if s.update(description.vector, t)]
+        self._phase = dict(phase)
+        landmarks, visible = as_points(track.shape).astype("f4"), track.visible.astype("f4")
+        return Face(self.id, track.confidence, landmarks, visible, slow, slowness, phase), names

@@ -11,7 +11,7 @@ from livetrack.detector.model import Model, ModelPath, load_model
 from livetrack.result import Face
 from livetrack.shape import ibug
 from livetrack.shape.similarity import Similarity, as_points
-from livetrack.tracking.inputs import checked_image
+from livetrack.tracking.inputs import box_placement, checked_image
 
 # Further looks, as (log zoom + i roll, shift in crop pixels, mirrored). Their errors partly cancel.
 _LOOKS = ((0, 0, True), (-0.05 + 0.05j, 2 - 1j, False), (-0.05 - 0.05j, -2 + 2j, True))
@@ -30,28 +30,14 @@ def detect(
     sightings.sort(key=lambda sighting: -abs(sighting.placement.linear))
     size = (image.shape[1], image.shape[0])
     return [
-        face_of(
+        Face(
             number,
-            _refined(loaded, image, sighting),
-            sighting.visible(size),
             sighting.confidence,
-            {},
-            {},
+            as_points(_refined(loaded, image, sighting)).astype(np.float32),
+            sighting.visible(size),
         )
         for number, sighting in enumerate(sightings, start=1)
     ]
-
-
-def face_of(
-    number: int,
-    shape: np.ndarray,
-    visible: np.ndarray,
-    confidence: float,
-    slow: dict[str, np.ndarray],
-    slowness: dict[str, np.ndarray],
-) -> Face:
-    landmarks = as_points(shape).astype(np.float32)
-    return Face(number, confidence, landmarks, visible.astype(np.float32), slow, slowness)
 
 
 def _found(model: Model, image: np.ndarray) -> list[Sighting]:
@@ -67,20 +53,7 @@ def _found(model: Model, image: np.ndarray) -> list[Sighting]:
 
 
 def _in_box(model: Model, image: np.ndarray, box: Sequence[float]) -> Sighting:
-    corners = np.asarray(box, dtype=float)
-    if (
-        corners.shape != (4,)
-        or not np.isfinite(corners).all()
-        or (corners[2:] <= corners[:2]).any()
-    ):
-        raise ValueError(f"box must be (x0, y0, x1, y1) with x0 < x1 and y0 < y1, not {box}")
-    x0, y0, x1, y1 = corners.tolist()
-    if x1 < 0 or y1 < 0 or x0 >= image.shape[1] or y0 >= image.shape[0]:
-        raise ValueError(
-            f"the box {box} lies outside the {image.shape[1]}x{image.shape[0]} picture"
-        )
-    scale = (x1 - x0 + y1 - y0) / np.ptp(as_points(model.reference.shape), axis=0).sum()
-    placement = Similarity(scale, complex(x0 + x1, y0 + y1) / 2 - scale * model.crop_middle)
+    placement = box_placement(model, image, box)
     for _ in range(2):
         placement = model.reference.onto(infer(model, look(model, image, placement)))
     return look(model, image, placement)

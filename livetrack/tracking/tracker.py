@@ -3,17 +3,19 @@
 import math
 import time
 from itertools import combinations, count, islice
+from pathlib import Path
 
 import numpy as np
 
-from livetrack.behaviour.regions import regions_of
 from livetrack.detector.locate import Sighting
 from livetrack.detector.model import ModelPath, load_model
-from livetrack.result import Result
+from livetrack.result import Event, Result
 from livetrack.tracking.inputs import checked_image
 from livetrack.tracking.person import Person
 from livetrack.tracking.search import Search
-from livetrack.tracking.steadier import Steadier, grid_of
+from livetrack.tracking.steadier import Steadier
+from livetrack.tracking.teaching import load_gestures
+from livetrack.tracking.texture import regions_for
 from livetrack.tracking.threads import one_blas_thread
 from livetrack.tracking.track import Track
 
@@ -26,20 +28,24 @@ _LARGER = 1.1
 class Tracker:
     """Follows up to `max_faces` faces through the frames of one video.
 
-    `model` is the path of a model file, or None for the shipped face model.
+    `model` is the path of a model file, or None for the shipped face model. `gestures` is the path
+    of a file from `livetrack teach`, whose gestures are then reported as events.
     A tracker does no I/O and starts no thread, and belongs to one thread.
     """
 
     _steadier = Steadier
 
-    def __init__(self, model: ModelPath | None = None, max_faces: int = 1) -> None:
+    def __init__(
+        self, model: ModelPath | None = None, max_faces: int = 1, gestures: ModelPath | None = None
+    ) -> None:
         if not 1 <= max_faces <= MAX_FACES:
             raise ValueError(f"max_faces must be from 1 to {MAX_FACES}, not {max_faces}")
         with one_blas_thread:
             self._model, self._max_faces = load_model(model), max_faces
             # Built now, and not in the frame that first shows a face
-            regions_of(self._model.shape, grid_of(self._model).aligner)
-        self._ids, self._frames = count(1), count()
+            regions_for(self._model)
+            self._gestures = [] if gestures is None else load_gestures(self._model, Path(gestures))
+        self._ids, self._event_ids, self._frames = count(1), count(1), count()
         self.reset()
 
     def reset(self) -> None:
@@ -49,6 +55,12 @@ class Tracker:
         self._present: list[Person] = []
         self._missing: list[Person] = []
         self._rival: Person | None = None
+
+    def reset_neutral(self, face_id: int | None = None) -> None:
+        """Take the next half second as the neutral face: of one id, or of everyone."""
+        for person in self._present + self._missing:
+            if face_id in (None, person.id):
+                person.slow.reset_neutral()
 
     def update(self, frame: np.ndarray, t: float | None = None) -> Result:
         """Track one BGR or grey uint8 frame, taken at `t` seconds (by default, now).
@@ -73,9 +85,12 @@ class Tracker:
         for person in self._present:
             person.id = person.id or next(self._ids)
         self._present.sort(key=lambda person: person.id)
-        return Result(
-            tuple(person.observe(t) for person in self._present), next(self._frames), t, size
-        )
+        faces, events = [], []
+        for person in self._present:
+            face, names = person.observe(t)
+            faces.append(face)
+            events += [Event(next(self._event_ids), t, person.id, name) for name in names]
+        return Result(tuple(faces), next(self._frames), t, size, tuple(events))
 
     def _start(self, image: np.ndarray, size: tuple[int, int], t: float) -> None:
         self.reset()
@@ -152,7 +167,7 @@ class Tracker:
         """The missing person that the track shows, or a new one."""
         known = max(self._missing, key=lambda person: person.claim_on(track), default=None)
         if known is None or known.claim_on(track) <= 0:
-            return Person(self._model, track, self._t)
+            return Person(self._model, track, self._t, self._gestures)
         self._missing.remove(known)
         known.resume(track)
         return known

@@ -46,7 +46,7 @@ def false_faces() -> list[Example]:
 
 
 def model_labelled(labels_path: Path) -> list[Example]:
-    """FairFace. Its pictures are aligned, so one with no label still has a face in a known place."""
+    """FairFace. Its pictures are aligned, so one with no label has a face in a known place."""
     labels = read_labels(labels_path)
     paths = data.pictures("fairface", held_out=False)
     usual: np.ndarray = np.mean(

@@ -1,0 +1,1 @@
+"""Whole clips: the joint fit, its components and phases, and alignment in time."""

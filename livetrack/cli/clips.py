@@ -1,0 +1,37 @@
+"""What the commands that read whole clips share."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from tqdm import tqdm
+
+from livetrack.errors import SourceError
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from livetrack.capture.source import Source
+
+
+class File(NamedTuple):
+    source: "Source"
+    path: Path
+    length: int | None
+    fps: float
+
+    def frames(self, doing: str) -> "Iterator[tuple[np.ndarray, float]]":
+        """With a progress bar."""
+        yield from tqdm(self.source.read(), doing, self.length, leave=False, unit=" frames")
+
+
+def open_file(name: str, rotate: int = 0, mirror: bool = False) -> File:
+    from livetrack.capture.files import length_and_rate
+    from livetrack.capture.reader import find_source
+
+    # Here a folder named 0 or demo is not a camera.
+    source = find_source(Path(name) if os.path.exists(name) else name, rotate, mirror)
+    if source.path is None:
+        raise SourceError(f"{source.name} never ends, and this command needs a video or a folder")
+    return File(source, source.path, *length_and_rate(source.path))
