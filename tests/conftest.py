@@ -2,12 +2,11 @@ import subprocess
 import sys
 from itertools import islice
 
-import cv2
 import pytest
 
 import livetrack
 from livetrack.detector.model import load_model
-from tests.support import free_port
+from tests.support import free_port, write_video
 
 _skipped = []
 
@@ -45,12 +44,7 @@ def portrait(demo_frames):
 @pytest.fixture(scope="session")
 def video(demo_frames, tmp_path_factory):
     """45 frames at 30 fps."""
-    path = tmp_path_factory.mktemp("video") / "demo.mp4"
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), 30, (640, 480))
-    for frame in demo_frames[:45]:
-        writer.write(frame)
-    writer.release()
-    return path
+    return write_video(tmp_path_factory.mktemp("video") / "demo.mp4", demo_frames[:45])
 
 
 @pytest.fixture

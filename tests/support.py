@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import livetrack
+from livetrack.publish.files import video_writer
 from livetrack.shape import ibug
 from livetrack.shape.similarity import Similarity, as_complex
 from tools import data
@@ -39,6 +40,13 @@ def wait_for_port(port):
 def command(*words, **options):
     words = [sys.executable, "-m", "livetrack", *map(str, words)]
     return subprocess.run(words, capture_output=True, text=True, timeout=120, **options)
+
+
+def write_video(path, frames):
+    with video_writer(path, 30) as write:
+        for frame in frames:
+            write(frame)
+    return path
 
 
 def first(results, wanted, seconds=40):

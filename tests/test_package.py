@@ -17,6 +17,7 @@ MAY_IMPORT = {
     "detector": {"shape"},
     "behaviour": {"arca", "shape"},
     "tracking": {"arca", "behaviour", "detector", "shape"},
+    "analysis": {"arca", "behaviour", "detector", "publish", "shape", "tracking"},
     "capture": set(),
     "publish": {"shape"},
 }
@@ -29,7 +30,7 @@ def test_imports_point_one_way(package):
         node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)
     ]
     imported = {module.split(".")[1] for module in modules if module.startswith("livetrack.")}
-    assert imported - {package, "errors", "result"} <= MAY_IMPORT[package]
+    assert imported - {package, "archive", "errors", "result"} <= MAY_IMPORT[package]
 
 
 def pip(*words):

@@ -13,6 +13,7 @@ import zmq
 import livetrack
 from livetrack.publish.message import Run, from_message, to_message
 from livetrack.publish.publisher import Publisher
+from livetrack.result import Event
 from tests.support import first
 
 
@@ -53,6 +54,7 @@ def test_a_message_has_the_documented_keys_and_survives_both_encodings(result, m
         "size",
         "status",
         "faces",
+        "events",
     }
     assert set(message["faces"][0]) == {
         "id",
@@ -61,6 +63,7 @@ def test_a_message_has_the_documented_keys_and_survives_both_encodings(result, m
         "visible",
         "slow",
         "slowness",
+        "phase",
     }
     for decoded in (msgpack.unpackb(msgpack.packb(message)), json.loads(json.dumps(message))):
         received = from_message(decoded | {"a_later_key": 1})
@@ -117,6 +120,20 @@ def test_a_slow_reader_gets_the_newest_or_everything(joined, message, latest):
     received = []
     first(results, lambda result: received.append(result.seq) or result.seq == 199)
     assert len(received) < 100 if latest else received == list(range(200))
+
+
+def test_a_reader_that_skips_messages_gets_each_event_once(joined):
+    socket, results = joined(latest=False)
+    received = []
+    for run in (Run("camera"), Run("camera")):
+        for number in range(100):
+            events = (Event(number, number / 10, 1, "wink"),) if number % 7 == 1 else ()
+            message = run.message(livetrack.Result(t=number / 10, events=events))
+            assert all(message["t"] - event["t"] <= 2 for event in message["events"])
+            if number % 11 == 0:
+                socket.send(msgpack.packb(message))
+                received += [event.id for event in next(results).events]
+    assert received == list(range(1, 100, 7)) * 2
 
 
 def test_one_subscription_hears_several_publishers(result):

@@ -54,7 +54,11 @@ def test_slow_features_are_zero_at_first_and_follow_their_own_region(demo):
     assert min(size(2.5, "mouth"), size(5.3, "mouth")) > 4 * max(
         size(1.2, "mouth"), size(9.6, "mouth")
     )
-    assert size(7.9, "brows") > 2 * max(size(5.3, "brows"), size(9.6, "brows"))
+    assert max(size(2.5, "brows"), size(5.3, "eyes"), size(7.9, "mouth")) < 1.2
+
+
+def test_the_mouths_first_slots_are_opening_and_smiling(demo):
+    assert [demo[round(30 * seconds)][0].slow["mouth"].argmax() for seconds in (5.3, 2.5)] == [0, 1]
 
 
 def test_a_slot_keeps_its_meaning_and_sign(demo_frames):

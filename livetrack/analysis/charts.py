@@ -54,14 +54,14 @@ def chart(
     )
     for number, line in reversed(list(enumerate(lines))):
         colour, outline = COLOURS[number], _outline(across(line.x), down(line.y))
-        parts.append(
-            f'<path d="{outline}" fill="none" stroke="{colour}" stroke-width="{1.1 if number else 2}"/>'
-        )
+        stroke = f'stroke="{colour}" stroke-width="{1.1 if number else 2}"'
+        parts.append(f'<path d="{outline}" fill="none" {stroke}/>')
         x = _LEFT + number * (width - _LEFT) / max(len(lines), 3)
         parts.append(_text(line.label, x, 16, f'fill="{colour}"'))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-        f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12">{"".join(parts)}</svg>'
+        f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12">'
+        f"{''.join(parts)}</svg>"
     )
 
 

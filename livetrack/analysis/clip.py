@@ -19,6 +19,7 @@ class Clip(NamedTuple):
     """`t` has every frame. The other arrays have only those with a face, which `seen` numbers."""
 
     name: str
+    from_boxes: bool
     t: np.ndarray
     seen: np.ndarray
     links: np.ndarray  # between one of those frames and the next: 0 across a gap or a new face
@@ -28,6 +29,10 @@ class Clip(NamedTuple):
     regions: Regions
     descriptions: np.ndarray
     strain: dict[str, np.ndarray]
+
+    def at_rest(self, region: str) -> np.ndarray:
+        """Which frames show the region at its most relaxed."""
+        return self.strain[region] <= np.quantile(self.strain[region], 0.25)
 
 
 def read_clip(
@@ -70,6 +75,7 @@ def read_clip(
     mask = sequence.aligner.mask.reshape(sequence.aligner.warp.side, -1) > 0
     return Clip(
         name,
+        from_boxes,
         np.array(times),
         np.array(seen),
         links,

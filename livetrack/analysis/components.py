@@ -44,8 +44,7 @@ def components_of(clip: Clip, region: str, method: str = "arca") -> Components:
     V = V * (np.linalg.norm(X @ V.T, axis=0) / np.square(V).sum(axis=1))[:, None]
     V = np.pad(V, ((0, max(KEPT - len(V), 0)), (0, 0)))  # a frozen picture has no components
     slowness = autoregressive_precision(clip.links, PHI).slowness(V)
-    strain = clip.strain[region]
-    V -= np.median(V[:, strain <= np.quantile(strain, 0.25)], axis=1, keepdims=True)
+    V -= np.median(V[:, clip.at_rest(region)], axis=1, keepdims=True)
     V *= np.where(V.max(axis=1) >= -V.min(axis=1), 1, -1)[:, None]
     heights = V.max(axis=1)
     active = heights >= _ACTIVE * heights.max()
@@ -58,9 +57,11 @@ def components_of(clip: Clip, region: str, method: str = "arca") -> Components:
 
 
 def _phases(clip: Clip, region: str, values: np.ndarray, slowness: np.ndarray) -> list[Phase]:
+    # From boxes, the basis images take up much of an expression, and the shape moves less.
+    threshold = clip.regions.by_name[region].threshold * (0.5 if clip.from_boxes else 1)
     phases = []
     for frame, t, link in zip(values.T, clip.t[clip.seen].tolist(), [0, *clip.links], strict=True):
         if not link:
-            machine = Phases(clip.regions.by_name[region].threshold)
+            machine = Phases(threshold)
         phases.append(machine.update(frame, slowness, t))
     return phases

@@ -18,11 +18,13 @@ _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #212529; max-width: 1000px; margin: 2em auto }
 svg { max-width: 100%; height: auto } h1 { overflow-wrap: anywhere } h2 { margin: 1.4em 0 .2em }
 figure { display: inline-block; margin: 0 4px 6px 0; text-align: center; font-size: 12px }
-img { display: block; width: 96px; border-radius: 4px } .key { padding: 1px 8px; border-radius: 4px }
+img { display: block; width: 96px; border-radius: 4px }
+.key { padding: 1px 8px; border-radius: 4px }
 """
 
 
-def report(clip: Clip, regions: dict[str, Components], method: str, start: str) -> str:
+def report(clip: Clip, regions: dict[str, Components], method: str) -> str:
+    start = "boxes" if clip.from_boxes else "the tracker's landmarks"
     inside = clip.mask.ravel()
     basis = np.zeros((min(9, len(clip.fit.arca.V)), len(inside)))
     basis[:, inside] = clip.fit.arca.U.T[: len(basis)]
@@ -43,7 +45,8 @@ Aligned from {start}; components by {method}. Each chart has the slowest active 
 {"".join(_section(clip, name, components) for name, components in regions.items())}
 <h2>Basis images</h2><p>The joint fit's mean texture and its strongest components.</p>
 {"".join(images)}
-<h2>Cost by iteration</h2><p>‖X − UV‖² + λ tr(V L Vᵀ), from {costs.y[0]:.4g} to {costs.y[-1]:.4g}.</p>
+<h2>Cost by iteration</h2>
+<p>‖X &minus; UV‖² + λ tr(V L Vᵀ), from {costs.y[0]:.4g} to {costs.y[-1]:.4g}.</p>
 {chart([costs], "iteration", "cost", size=(500, 220))}
 </html>
 """
@@ -87,9 +90,13 @@ def _section(clip: Clip, name: str, components: Components) -> str:
         if len(shown) < len(apexes)
         else "Apexes"
     )
-    return (
-        f"<h2>{name.capitalize()}</h2>{chart(lines, 'seconds', 'feature', bands)}<div>{''.join(images)}</div>"
-        + (f"<p>{which}:</p>{''.join(thumbnails)}" if shown else "<p>No apex.</p>")
+    return "".join(
+        [
+            f"<h2>{name.capitalize()}</h2>",
+            chart(lines, "seconds", "feature", bands),
+            f"<div>{''.join(images)}</div>",
+            f"<p>{which}:</p>{''.join(thumbnails)}" if shown else "<p>No apex.</p>",
+        ]
     )
 
 

@@ -10,7 +10,8 @@ from livetrack.analysis.warping import warp
 from livetrack.arca.solver import autoregressive_precision, solve
 from livetrack.behaviour.regions import PHASED
 
-_HEAD_WEIGHT = 0.3
+_HEAD_WEIGHT = 0.6
+_RATE_WEIGHT = 2.0  # frames
 
 
 class Sync(NamedTuple):
@@ -27,8 +28,8 @@ def movements(clip: Clip) -> np.ndarray:
     """(frames with a face, length): how each part differs from the person's own neutral face."""
     parts = []
     for name in PHASED:
-        part, strain = clip.descriptions[:, clip.regions.by_name[name].span], clip.strain[name]
-        parts.append(part - np.median(part[strain <= np.quantile(strain, 0.25)], axis=0))
+        part = clip.descriptions[:, clip.regions.by_name[name].span]
+        parts.append(part - np.median(part[clip.at_rest(name)], axis=0))
     head = clip.descriptions[:, clip.regions.head]
     return np.column_stack([*parts, _HEAD_WEIGHT * (head - np.median(head, axis=0))])
 
@@ -39,5 +40,9 @@ def synchronise(first: Clip, second: Clip) -> Sync:
     # V would smooth a quick performance more than a slow one, so project the frames themselves.
     features = X @ solve(X.T, precision, SMOOTHNESS, COMPONENTS).U
     a, b = features[: len(first.seen)], features[len(first.seen) :]
-    path = warp(a, b)[0]
+    # Where the face is nearly still, only weak components and rates of change tell frames apart.
+    scales = np.sqrt(features.std(axis=0)) + 1e-9
+    path = warp(
+        *(np.hstack([f / scales, _RATE_WEIGHT * np.gradient(f / scales, axis=0)]) for f in (a, b))
+    )[0]
     return Sync(np.column_stack([first.seen[path[:, 0]], second.seen[path[:, 1]]]), (a, b))

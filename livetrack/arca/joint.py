@@ -10,7 +10,7 @@ from livetrack.arca.solver import ArcaFit, Precision, solve
 
 _STEPS = 3  # of alignment, for each frame in each iteration
 _SETTLED = 0.01  # the share of a frame's cost that a step must save for another to be tried
-_RIGID_DAMPING, _MODE_DAMPING = 1e-4, 2.0  # the latter over each mode's variance
+_RIGID_DAMPING, _MODE_DAMPING = 1e-4, 0.2  # the latter over each mode's variance
 
 
 class JointFit(NamedTuple):

@@ -4,7 +4,7 @@ import numpy as np
 
 
 def sfa(X: np.ndarray, links: np.ndarray, components: int) -> np.ndarray:
-    """(K, N) features of centred X: equation 16. `links` is 0 between frames that are not neighbours.
+    """(K, N) features of centred X: equation 16. `links` is 0 across a gap.
 
     With more pixels than frames any curve at all could be made, so X is first reduced by PCA.
     """

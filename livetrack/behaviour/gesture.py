@@ -1,5 +1,6 @@
 """Gestures: what is learned from one example, and how it is spotted in a stream."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,14 @@ _COMPONENTS = 3
 _STATES = 14
 _TICKS_PER_STATE = 3  # at the example's own speed; one tick each is three times as fast
 _MAX_TICKS = 10
+_FASTEST = 2.3  # times the example's speed
+_OFF_PATH = 2.0
+_ARRIVED = 0.6  # of the reach: how near the example's last state a performance must end
 _STILL = 0.12  # of the example's greatest movement
 _INVOLVED = 0.5  # of the busiest part's activity
-_MATCH = 0.22  # of the cost of not moving at all
+_HEAD_SHARE = 0.4  # a head is never still, so it has to move more to count
+_PLAIN = 0.9  # thresholds of activity, at which a part counts whatever the others do
+_MATCH = 0.235  # of the cost of not moving at all
 _MAX_GAP = 0.5  # seconds
 
 
@@ -43,13 +49,17 @@ class Gesture:
         frames -= frames[0]
         parts = _moving_parts(name, frames, regions)
         self.parts = list(parts)
-        self.projection = np.concatenate(list(parts.values()), dtype=np.float32)
+        self.projection = np.concatenate(
+            [_stressed(basis, frames) for basis in parts.values()], dtype=np.float32
+        )
         """From a description to this gesture's features."""
         path = frames @ self.projection.T
         start, end = _moving_span(path)
         times = np.linspace(example.t[start], example.t[end], _STATES)
         self.path = np.transpose([np.interp(times, example.t, c) for c in (path - path[start]).T])
-        self.tick = float(times[1] - times[0]) / _TICKS_PER_STATE
+        self.duration = float(times[-1] - times[0])
+        self.tick = self.duration / (_STATES - 1) / _TICKS_PER_STATE
+        self.reach = float(np.linalg.norm(self.path, axis=1).max())
         self.limit = _MATCH * float(np.square(self.path).sum())
 
 
@@ -68,10 +78,19 @@ def _moving_parts(name: str, frames: np.ndarray, regions: Regions) -> dict[str, 
     sizes = np.array([np.linalg.norm(frames @ basis.T, axis=1) for basis in parts.values()])
     if sizes.max() < 1:
         raise GestureError(f"the face hardly moves in '{name}': make the gesture larger")
-    activity = dict(zip(parts, np.linalg.norm(sizes, axis=1), strict=True))
-    return {
-        p: basis for p, basis in parts.items() if activity[p] >= _INVOLVED * max(activity.values())
-    }
+    activity = np.sqrt(np.square(sizes).mean(axis=1))
+    activity[0] *= _HEAD_SHARE
+    # A wink is small beside the turn of the head that goes with it, and is still the point.
+    involved = activity >= min(_INVOLVED * activity.max(), _PLAIN)
+    return dict(compress(parts.items(), involved))
+
+
+def _stressed(basis: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """Repeats differ in size and timing, so only directions that the example lacks cost more."""
+    moves = frames @ basis.T
+    energies, directions = np.linalg.eigh(moves.T @ moves)
+    weights = 1 + (_OFF_PATH - 1) / (1 + 30 * energies / energies[-1])
+    return weights[:, None] * directions.T @ basis
 
 
 def _moving_span(path: np.ndarray) -> tuple[int, int]:
@@ -91,11 +110,12 @@ class Spotter:
 
     def __init__(self, gesture: Gesture) -> None:
         self.gesture = gesture
-        self._t = -np.inf
-        # For the best path now in each state: its origin; and the cost of the states behind it,
-        # the cost so far in this one, and the ticks spent here.
+        self._t = self._next_tick = -np.inf
+        self._features = gesture.path[0]
+        # For the best path now in each state: where and when it started, the cost of the states
+        # behind it, the cost so far in this one, and the ticks spent here.
         self._origins = np.zeros_like(gesture.path)
-        self._behind, self._here, self._ticks = np.ones((3, _STATES))
+        self._starts, self._behind, self._here, self._ticks = np.ones((4, _STATES))
 
     def update(self, frame: np.ndarray, t: float) -> bool:
         """True if the gesture has just been completed."""
@@ -113,6 +133,10 @@ class Spotter:
     def _advance(self, features: np.ndarray) -> bool:
         path, origins = self.gesture.path, self._origins
         moved = features - origins
+        # A larger performance than the example's is the same gesture.
+        moved *= self.gesture.reach / np.sqrt(
+            np.maximum(np.square(moved).sum(axis=1, keepdims=True), self.gesture.reach**2)
+        )
         staying = np.square(moved - path).sum(axis=1)
         arriving = np.square(moved[:-1] - path[1:]).sum(axis=1)
         before = (self._behind + self._here / self._ticks)[:-1]
@@ -123,8 +147,20 @@ class Spotter:
         source = np.flatnonzero(before + arriving < stay)
         origins[source + 1], self._behind[source + 1] = origins[source], before[source]
         self._here[source + 1], self._ticks[source + 1] = arriving[source], 1
+        self._starts[source + 1] = self._starts[source]
+        self._starts[0] = self._next_tick
         origins[0], self._behind[0], self._here[0], self._ticks[0] = features, 0, 0, 1
-        if self._behind[-1] + self._here[-1] / self._ticks[-1] > self.gesture.limit:
+        if self.cost() > self.gesture.limit:
             return False
         self._behind[:] = np.inf
         return True
+
+    def cost(self) -> float:
+        """That of the best path to reach the end just now, if it really ends as the example does."""
+        last = self._here[-1] / self._ticks[-1]
+        quick = self._next_tick - self._starts[-1] < self.gesture.duration / _FASTEST
+        return (
+            np.inf
+            if quick or last > (_ARRIVED * self.gesture.reach) ** 2
+            else self._behind[-1] + last
+        )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-WARM_UP = 0.5  # seconds
+_WARM_UP = 0.5  # seconds
 _QUICK, _SLOW = 0.08, 3.0  # time constants, in seconds
 _AT_REST = 0.5  # of the region's threshold
 _RELAXED_BY = 3.0  # strain
@@ -22,14 +22,12 @@ class Neutral:
         self._retake(t)
 
     def _retake(self, t: float) -> None:
-        self._ready_at = self._rested_at = t + WARM_UP
+        self._ready_at, self._away = t + _WARM_UP, 0.0
 
     def settling(self, present: np.ndarray, strain: float, t: float) -> bool:
-        """Call it first in each frame. While it is True, the present face is being taken as neutral."""
+        """Call it first in each frame. True while the present face is being taken as neutral."""
         self._elapsed, self._t = min(t - self._t, 0.2), t
-        if t >= self._ready_at and (
-            strain < self._strain - _RELAXED_BY or t - self._rested_at > _STUCK
-        ):
+        if t >= self._ready_at and (strain < self._strain - _RELAXED_BY or self._away > _STUCK):
             self._retake(t)
         if t >= self._ready_at:
             return False
@@ -41,8 +39,9 @@ class Neutral:
         if size < _AT_REST:
             # A young neutral face rests on few frames, so it yields sooner.
             self._approach(present, strain, min(0.3 + 0.5 * (self._t - self._ready_at), _SLOW))
-        if size < _AT_REST or moving:
-            self._rested_at = self._t
+            self._away = 0.0
+        elif not moving:
+            self._away += self._elapsed
 
     def _approach(self, present: np.ndarray, strain: float, seconds: float) -> None:
         share = self._elapsed / (self._elapsed + seconds)

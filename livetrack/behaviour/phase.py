@@ -20,6 +20,8 @@ class Phases:
     def __init__(self, threshold: float) -> None:
         self.phase: Phase = "neutral"
         self._threshold = threshold
+        self._slot, self._sign = 0, 1.0
+        self._peak = self._trough = self._since = 0.0
         self._recent: deque[tuple[float, float]] = deque()
 
     def update(self, values: np.ndarray, slowness: np.ndarray, t: float) -> Phase:
@@ -51,8 +53,8 @@ class Phases:
                 self._enter("offset", level, t)
         elif strongest < _ENDED * self._threshold or (levelled and strongest < self._threshold):
             self.phase = "neutral"
-        elif level < self._threshold < strongest or level > self._trough + self._threshold:
-            self._begin(values, slowness, t)  # another expression, or the same one again
+        elif level > self._trough + self._threshold or (levelled and level < self._threshold):
+            self._begin(values, slowness, t)  # the same expression again, or another
         elif levelled and t - self._since > _STALLED:
             self._peak = level
             self._enter("apex", level, t)

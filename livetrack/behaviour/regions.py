@@ -23,13 +23,14 @@ _REGIONS = {
     "brows": (_BROWS, 4, 5.0, 2.5),
 }
 PHASED = ("mouth", "eyes", "brows")
-HEAD_THRESHOLD = 5.0
+HEAD_THRESHOLD = 6.0
 # What few faces at rest go beyond, in % of the eye distance: the gap between the lips, the mouth's
 # width, the eyelids' gap (from above) and the brows' height
 _RESTING_LIMITS = np.array([1.5, 62.0, -6.0, 28.5])
 # Points that expression hardly moves: the temples, the nose and the corners of the eyes
 _STEADY = [0, 1, 15, 16, 27, 28, 29, 30, 33, 36, 39, 42, 45]
 _STEADY_NOISE = 0.7  # crop pixels
+_SIDEWAYS = 0.4  # eyes and brows move up and down; sideways it is mostly gaze and light
 _TEXTURE_WEIGHT = 10.0  # an RMS change of 0.1 in contrast counts as a unit of movement
 
 
@@ -57,6 +58,7 @@ class Regions:
         right, left = mean[list(ibug.OUTER_EYE_CORNERS)]
         self._percent = 100 / abs(left - right)
         self._reference, self._unposed = model.reference, _without_pose(model) * self._percent
+        self._unposed[2 * np.array(_BROWS + _EYES)] *= _SIDEWAYS
         self._gauges = _gauges(len(mean))
         self._slack = _RESTING_LIMITS - self._gauges @ as_points(mean).ravel() * self._percent
         covariance = self._unposed @ model.covariance @ self._unposed.T

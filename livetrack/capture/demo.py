@@ -15,34 +15,39 @@ from livetrack.capture.files import DEFAULT_FPS, read_picture
 from livetrack.capture.source import TimedFrames
 
 _SIZE = (640, 480)
-_FACE = np.s_[140:360, 190:340]
+_FACE = np.s_[110:380, 160:370]
 _NOSE = (265.0, 230.0)
 _LIPS = (265.0, 277.0)
 _EYES = ((222.0, 190.0), (305.0, 187.0))
 _INSIDE_MOUTH = np.array([28, 22, 58], np.float32)
+_JAW_DROP = 18  # pixels
 _CYCLE = 10.0  # seconds
 
 
-class _Puppet:
+class Puppet:
     def __init__(self) -> None:
         self._portrait = read_picture(Path(__file__).with_name("portrait.jpg"))
         self._y, self._x = np.mgrid[_FACE].astype(np.float32)
-        left, right = self._bump(230, 280, 14, 16), self._bump(301, 278, 14, 16)
-        self._smile = (6 * (right - left), -8 * (left + right))
-        self._brows = -7 * (self._bump(222, 162, 20, 9) + self._bump(305, 158, 20, 9))
+        left, right = self._bump(222, 276, 21, 22), self._bump(309, 274, 21, 22)
+        self._smile = (14 * (right - left), -14 * (left + right))
+        self._brows = -11 * (self._bump(222, 153, 28, 14) + self._bump(305, 149, 28, 14))
         self._lids = sum(self._bump(x, y + 3, 13, 6) for x, y in _EYES)
-        self._jaw = 14 * self._bump(_LIPS[0], 305, 27, 34)
+        self._jaw = _JAW_DROP * self._bump(_LIPS[0], 305, 27, 34)
 
     def _bump(self, x: float, y: float, width: float, height: float) -> np.ndarray:
         return np.exp(-0.5 * ((self._x - x) / width) ** 2 - 0.5 * ((self._y - y) / height) ** 2)
 
-    def pose(self, smile: float, jaw: float, brows: float, blink: float) -> np.ndarray:
+    def pose(
+        self, smile: float = 0, jaw: float = 0, brows: float = 0, blink: float = 0
+    ) -> np.ndarray:
         below_lips = self._y - _LIPS[1]
-        parting = jaw * 14 * np.maximum(1 - ((self._x - _LIPS[0]) / 34) ** 2, 0)
-        drop = np.clip(below_lips, 0, np.where(below_lips < 16, parting, jaw * self._jaw))
+        parting = jaw * _JAW_DROP * np.maximum(1 - ((self._x - _LIPS[0]) / 34) ** 2, 0)
+        drop = np.clip(
+            below_lips, 0, np.where(below_lips < _JAW_DROP + 2, parting, jaw * self._jaw)
+        )
         x = self._x - smile * self._smile[0]
         y = self._y - smile * self._smile[1] - brows * self._brows - blink * 10 * self._lids - drop
-        face = cv2.remap(self._portrait, x, y, cv2.INTER_LINEAR)
+        face = cv2.remap(self._portrait, x.astype("f4"), y.astype("f4"), cv2.INTER_LINEAR)
         inside = (np.clip(below_lips, 0, 1) * np.clip(parting - below_lips, 0, 1))[..., None]
         picture = self._portrait.copy()
         picture[_FACE] = face + inside * (_INSIDE_MOUTH - face)
@@ -56,7 +61,7 @@ def _pulse(t: float, start: float, length: float, ramp: float) -> float:
 
 
 def read_demo() -> TimedFrames:
-    puppet = _Puppet()
+    puppet = Puppet()
     for number in itertools.count():
         t = number / DEFAULT_FPS
         beat = t % _CYCLE

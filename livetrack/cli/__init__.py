@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from livetrack.cli.analyze import analyze
-from livetrack.cli.sync import sync
 from livetrack.cli.detect import detect
 from livetrack.cli.listen import listen
 from livetrack.cli.run import run
+from livetrack.cli.sync import sync
 from livetrack.cli.teach import teach
 from livetrack.cli.track import track
 from livetrack.errors import LivetrackError

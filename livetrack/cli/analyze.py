@@ -68,7 +68,5 @@ def analyze(
     make_folder(folder)
     outputs.write_features(table, fitted, regions)
     outputs.write_arrays(arrays, fitted, regions)
-    outputs.write_text(
-        page, report(fitted, regions, method, "boxes" if boxes else "the tracker's landmarks")
-    )
+    outputs.write_text(page, report(fitted, regions, method))
     click.echo(f"wrote {page}, {table.name} and {arrays.name}", err=True)

@@ -63,6 +63,8 @@ def teach(
     from livetrack.tracking.teaching import gesture_of, record_example
 
     gesture_file.check_name(name)
+    if end is not None and end <= (start or 0):
+        raise GestureError("--end must come after --start")
     examples = gesture_file.read_examples(path) if path.exists() else {}
     if name in examples and not overwrite:
         raise GestureError(f"{path} already has '{name}'; add --overwrite to replace it")

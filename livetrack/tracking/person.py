@@ -6,13 +6,13 @@ from livetrack.behaviour.gesture import Gesture, Spotter
 from livetrack.behaviour.slow import SlowFeatures
 from livetrack.detector.model import Model
 from livetrack.result import Face, Phase
+from livetrack.shape.similarity import as_points
 from livetrack.tracking.identity import SAME, Gallery
 from livetrack.tracking.liveness import Liveness
-from livetrack.shape.similarity import as_points
 from livetrack.tracking.texture import regions_for
 from livetrack.tracking.track import Track
 
-_UNBROKEN = 0.55  # the likeness of two frames in a row, below which there may have been a cut
+_UNBROKEN = 0.45  # the likeness of two frames in a row, below which there may have been a cut
 
 
 class Person:
@@ -33,11 +33,12 @@ class Person:
         return self._gallery.likeness(track.descriptor)
 
     def claim_on(self, track: Track) -> float:
-        """Above 0 if a newly found face may be theirs. A covered face is judged by its place."""
+        """Above 0 if a newly found face may be theirs. An unclear one needs less likeness."""
         likeness = self.likeness(track)
-        if not track.clear and track.place.overlaps(self.track.place):
-            return max(likeness - SAME, 1e-3)
-        return likeness - SAME
+        if track.clear:
+            return likeness - SAME
+        # `replaced` judges it again once it is in clear view.
+        return max(likeness - SAME / 2, 1e-3 * track.place.overlaps(self.track.place))
 
     def resume(self, track: Track) -> None:
         self.track, self._in_doubt = track, True

@@ -1,6 +1,7 @@
 """One face, followed from frame to frame."""
 
 import cmath
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -12,11 +13,12 @@ from livetrack.tracking.identity import describe
 from livetrack.tracking.motion import Motion
 from livetrack.tracking.steadier import Steadier
 
-_LOST, _SHAKY, _CLEAR = 0.1, 0.3, 0.8  # confidence
+_LOST, _SHAKY, _CLEAR = 0.1, 0.3, 0.85  # confidence
 _MAX_SHAKY = 1  # frames in a row
 _WORTH_REFRAMING = 0.05  # presence
 _MISFRAMED = 0.11  # of the crop's side
 _MAX_UNCHECKED = 2  # frames in a row without the detector
+_HEAD_REACH = 0.6  # of the side of its face's crop
 _UNCOVERED = 0.9  # mean visibility
 
 
@@ -70,6 +72,17 @@ class Track:
         steadier.learn(alignment, shape, t)
         self._settle(placement.apply(shape), t)
         return True
+
+    def mind(self, others: Iterable["Track"]) -> None:
+        """A larger head nearby spoils the view: the detector does not notice such a cover."""
+        size = abs(self.place.extent)
+        for other in others:
+            reach = 0.5 * size + _HEAD_REACH * abs(other.place.extent)
+            if (
+                abs(other.place.extent) > size
+                and abs(other.place.centre - self.place.centre) < reach
+            ):
+                self.clear = False
 
     def _well_framed(self, image: np.ndarray, sighting: Sighting) -> tuple[Sighting, Similarity]:
         """The sighting, or a second if the face was far from its middle; and the pose in it."""

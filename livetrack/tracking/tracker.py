@@ -109,6 +109,8 @@ class Tracker:
             first, second = pair
             if first.track.place.overlaps(second.track.place) and set(pair) <= set(self._present):
                 self._lose(min(pair, key=lambda person: person.likeness(person.track)))
+        for person in self._present:
+            person.track.mind(other.track for other in self._present)
         for person in [person for person in self._present if person.replaced()]:
             self._lose(person)
             self._admit(person.track.sighting)
@@ -161,6 +163,7 @@ class Tracker:
     def _new_track(self, sighting: Sighting) -> Track | None:
         """None if the face is tracked already."""
         track = Track(self._model, sighting, self._size, self._t, self._steadier)
+        track.mind(person.track for person in self._present)
         return None if any(track.place.overlaps(p.track.place) for p in self._present) else track
 
     def _person_of(self, track: Track) -> Person:

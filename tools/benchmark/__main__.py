@@ -2,7 +2,7 @@
 
 import argparse
 
-from tools.benchmark import clips, speed, steadiness, stills
+from tools.benchmark import analysis, behaviour, clips, gestures, speed, steadiness, stills
 from tools.benchmark.common import Row
 
 SECTIONS = {
@@ -17,15 +17,22 @@ SECTIONS = {
     "confidence": stills.confidence_curve,
     "fairness": stills.fairness,
     "false-faces": stills.false_faces,
+    "slow-fit": behaviour.slow_fit,
+    "slow": behaviour.promises,
+    "gestures": gestures.gestures,
+    "joint": analysis.joint_fit,
+    "methods": analysis.methods,
+    "sync": analysis.sync,
+    "analyze": speed.analysis_scale,
 }
 
 
 def _line(row: Row) -> str:
     def figure(value: float | None, sign: str = "") -> str:
-        return "" if value is None else f"{sign}{round(value, 3):.3g}"
+        return "" if value is None else f"{sign}{round(value, 3):.{3 if abs(value) < 999 else 4}g}"
 
     target = figure(row.at_most, "<= ") + figure(row.at_least, ">= ")
-    cells = f"{row.measure:62} {figure(row.ours):>9} {figure(row.peer):>9} {target:>9}"
+    cells = f"{row.measure:72} {figure(row.ours):>9} {figure(row.peer):>9} {target:>9}"
     return cells + ("  MISSED" if row.missed else "")
 
 
@@ -35,7 +42,7 @@ def main() -> None:
     names = parser.parse_args().sections or list(SECTIONS)
     if unknown := set(names) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(unknown)}")
-    print(f"{'':62} {'livetrack':>9} {'MediaPipe':>9} {'target':>9}")
+    print(f"{'':72} {'livetrack':>9} {'MediaPipe':>9} {'target':>9}")
     missed = False
     for name in names:
         for row in SECTIONS[name]():

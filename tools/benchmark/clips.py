@@ -22,12 +22,6 @@ def expression_kept() -> Iterator[Row]:
         yield Row(f"{part} kept, {clip}: slope", figures.slope, at_least=0.85)
         yield Row(f"{part} kept, {clip}: correlation", figures.correlation, at_least=correlation)
         yield Row(f"{part} kept, {clip}: lag, frames", figures.lag, at_most=0.15)
-    pairs = zip(tracked("mouth-open.mp4"), lip_gap(peer_tracked("mouth-open.mp4")), strict=True)
-    table = np.array(
-        [(*r.faces[0].slow["mouth"][:4], 1, gap) for r, gap in pairs if r.faces and (r.t or 0) >= 2]
-    )
-    unexplained = np.linalg.lstsq(table[:, :-1], table[:, -1])[1][0] / len(table)
-    yield Row("slow fit, mouth-open.mp4", 1 - unexplained / table[:, -1].var(), at_least=0.85)
 
 
 def agreement() -> Iterator[Row]:

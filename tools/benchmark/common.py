@@ -1,11 +1,12 @@
 """Runs both trackers over frames, and holds a figure until it is printed."""
 
 import pickle
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 import livetrack
@@ -82,3 +83,14 @@ def disagreement(clip: str) -> np.ndarray:
     theirs = peer_tracked(clip)
     distances = np.abs(first_shapes(tracked(clip)) - theirs)[:, ibug.INNER]
     return 100 * distances.mean(axis=1) / data.eye_distance(theirs)
+
+
+def retimed(frames: list[np.ndarray], positions: np.ndarray) -> Iterator[np.ndarray]:
+    """The frames at fractional positions, blended and with fresh noise, so that none is a copy."""
+    cv2.setRNGSeed(0)
+    noise = np.empty(frames[0].shape, np.int16)
+    for position in positions.tolist():
+        before, share = int(position), position % 1
+        after = frames[min(before + 1, len(frames) - 1)]
+        blend = cv2.addWeighted(frames[before], 1 - share, after, share, 0)
+        yield cv2.add(blend, cv2.randn(noise, np.zeros(3), np.full(3, 2.0)), dtype=cv2.CV_8U)

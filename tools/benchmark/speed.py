@@ -74,15 +74,46 @@ def start_and_delay() -> Iterator[Row]:
     yield Row("memory of `run`, MB", resident / 1e6, at_most=250)
 
 
-def memory() -> Iterator[Row]:
-    output = data.BUILD / "talking.jsonl"
-    samples = []
-    with _command("track", data.CLIPS / "talking.mp4", "--out", output, "--overwrite") as process:
+def _watched(*arguments: object) -> tuple[float, list[float]]:
+    """A command's seconds, and its resident MB over that time."""
+    started, samples = time.perf_counter(), []
+    with _command(*arguments, "--overwrite") as process:
         watched = psutil.Process(process.pid)
         while process.poll() is None:
             samples.append(watched.memory_info().rss / 1e6)
-            time.sleep(0.1)
-    quarter = len(samples) // 4
+            time.sleep(0.05)
+    if process.returncode:
+        raise SystemExit(f"livetrack {arguments[0]} failed")
+    return time.perf_counter() - started, samples
+
+
+def memory() -> Iterator[Row]:
+    _, samples = _watched(
+        "track", data.CLIPS / "talking.mp4", "--out", data.BUILD / "talking.jsonl"
+    )
     yield Row("memory over talking.mp4: peak, MB", max(samples), at_most=250)
-    growth = max(samples[2 * quarter :]) - max(samples[: 2 * quarter])
+    growth = max(samples) - max(samples[: len(samples) // 2])
     yield Row("memory over talking.mp4: growth in its second half, MB", growth, at_most=2)
+
+
+def analysis_scale() -> Iterator[Row]:
+    once, tenfold = data.CLIPS / "talking.mp4", data.BUILD / "talking-tenfold.mp4"
+    looping = [
+        "ffmpeg",
+        "-v",
+        "error",
+        "-y",
+        "-stream_loop",
+        "9",
+        "-i",
+        once,
+        "-an",
+        "-c",
+        "copy",
+        tenfold,
+    ]
+    subprocess.run(list(map(str, looping)), check=True)
+    for name, clip, playing_time in (("talking.mp4", once, 200), ("ten times that", tenfold, 2000)):
+        seconds, samples = _watched("analyze", clip, "--out", data.BUILD / "analysis")
+        yield Row(f"analyze {name}: s", seconds, at_most=playing_time / 4)
+        yield Row(f"analyze {name}: peak MB", max(samples), at_most=2000)

@@ -92,10 +92,10 @@ class CropSampler:
         rng, size = self._rng, self._size
         kind = rng.random()
         hidden = np.zeros(grey.shape, "f4")
-        if kind < 0.2:
+        if kind < 0.14:
             at = complex(*rng.uniform(0.1, (0.9, 1.0)) * size)
             grey, hidden = self._clutter.cover(grey, at, rng.uniform(0.3, 0.7) * size, rng)
-        elif kind < 0.25:  # the frame's edge, as a replicated border shows it
+        elif kind < 0.17:  # the frame's edge, as a replicated border shows it
             turns, edge = int(rng.integers(4)), int(rng.uniform(0.1, 0.5) * size)
             np.rot90(grey, turns)[:edge] = np.rot90(grey, turns)[edge]
             np.rot90(hidden, turns)[:edge] = 1
@@ -127,6 +127,6 @@ class CropSampler:
         return grey
 
     def _photograph(self, grey: np.ndarray) -> np.ndarray:
-        if self._rng.random() < 0.35:
+        if self._rng.random() < 0.62:
             return grey
         return degrade.through_camera(degrade.relight(grey, self._rng), self._rng)

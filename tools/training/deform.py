@@ -92,7 +92,7 @@ class RandomWarp:
     ) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
         """Where each output pixel is read from, and where a shape ends up, both in crop pixels."""
         weights = (
-            rng.uniform(0, 1.2) * self._moves * (rng.normal(size=(len(self._moves), 2)) @ (1, 1j))
+            rng.uniform(0, 0.7) * self._moves * (rng.normal(size=(len(self._moves), 2)) @ (1, 1j))
         )
 
         def carry(shape: np.ndarray) -> np.ndarray:

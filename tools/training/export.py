@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from livetrack.arca.alignment import Aligner
 from livetrack.detector.model import FORMAT_VERSION, SHIPPED
+from livetrack.shape import ibug
 from livetrack.shape.model import ShapeModel
 from livetrack.shape.similarity import as_points
 from tools.training import faces, loop, train_finder, train_student
@@ -31,13 +32,24 @@ class _Landmarks(nn.Module):
     def __init__(self, network: Student) -> None:
         super().__init__()
         self.network = network
+        upper, lower = ibug.UPPER_LIP + ibug.UPPER_LIDS, ibug.LOWER_LIP + ibug.LOWER_LIDS
+        heights = torch.eye(2 * ibug.POINTS)[1::2]
+        self.crossing = (heights[upper] - heights[lower]) / 2**0.5
 
     def forward(self, crop: Tensor) -> tuple[Tensor, ...]:
         features, presence = self.network.describe(crop.float()[None])
         detectors = self.network.detectors
         found = detectors.read(features, detectors.scores(features).softmax(2))[0]
-        points, errors, visible = found[:, :2].double(), found[:, 2].exp(), found[:, 3].sigmoid()
-        return points, errors, visible, presence.sigmoid(), features
+        # Shut lips and lids meet; they do not pass through each other.
+        points = found[:, :2].reshape(1, -1)
+        points = (points - (points @ self.crossing.T).relu() @ self.crossing).reshape(-1, 2)
+        return (
+            points.double(),
+            found[:, 2].exp(),
+            found[:, 3].sigmoid(),
+            presence.sigmoid(),
+            features,
+        )
 
 
 class _Candidates(nn.Module):
@@ -97,7 +109,8 @@ def _quantised(graph: np.ndarray) -> np.ndarray:
     """The hourglass in 8 bits. Scores and offsets stay floats, since they carry the precision."""
     model = onnx.load_from_string(graph.tobytes())
     kinds = [node.op_type for node in model.graph.node]
-    hourglass = model.graph.node[kinds.index("Conv") : len(kinds) - kinds[::-1].index("Relu")]
+    convolutions = [number for number, kind in enumerate(kinds) if kind == "Conv"]
+    hourglass = model.graph.node[convolutions[0] : convolutions[-1]]
     with TemporaryDirectory() as folder:
         output = Path(folder) / "quantised.onnx"
         quantization.quantize_static(

@@ -22,7 +22,7 @@ def main() -> None:
     options = parser.parse_args()
     torch.manual_seed(0)
     network = Student()
-    sampler = CropSampler(options.labels, network.size, 0.4, 0.1, seed=options.steps)
+    sampler = CropSampler(options.labels, network.size, 0.62, 0.1, seed=options.steps)
     loop.train(
         network,
         loop.scratch_optimisers(network),
