@@ -79,9 +79,9 @@ def _moving_parts(name: str, frames: np.ndarray, regions: Regions) -> dict[str, 
     if sizes.max() < 1:
         raise GestureError(f"the face hardly moves in '{name}': make the gesture larger")
     activity = np.sqrt(np.square(sizes).mean(axis=1))
-    activity[0] *= _HEAD_SHARE
     # A wink is small beside the turn of the head that goes with it, and is still the point.
     involved = activity >= min(_INVOLVED * activity.max(), _PLAIN)
+    involved[0] = _HEAD_SHARE * activity[0] >= _INVOLVED * activity[1:].max()
     return dict(compress(parts.items(), involved))
 
 
@@ -156,7 +156,7 @@ class Spotter:
         return True
 
     def cost(self) -> float:
-        """That of the best path to reach the end just now, if it really ends as the example does."""
+        """That of the best path to reach the end just now, if it ends as the example does."""
         last = self._here[-1] / self._ticks[-1]
         quick = self._next_tick - self._starts[-1] < self.gesture.duration / _FASTEST
         return (

@@ -66,7 +66,7 @@ class Phases:
 
     def _choose(self, values: np.ndarray, slowness: np.ndarray, t: float) -> None:
         sizes = np.abs(values)
-        active = sizes >= max(self._threshold, _ACTIVE * sizes.max()) - 1e-6
+        active = sizes >= _ACTIVE * sizes.max()
         self._slot = int(np.where(active, slowness, np.inf).argmin())
         self._sign, self._peak = float(np.sign(values[self._slot])), float(sizes[self._slot])
         self._recent = deque([(t, self._peak)])

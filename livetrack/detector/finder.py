@@ -19,7 +19,7 @@ _LEVEL_RATIO = 2.3
 _TILE = (320, 240)
 _OVERLAP = 56
 _CRAMPED = 80
-_MIN_LOGIT = -0.9
+_MIN_LOGIT = -1.3
 _MAX_PER_TILE = 32
 
 
@@ -105,5 +105,8 @@ class Finder:
         ]
 
     def scan_all(self, image: np.ndarray) -> list[Proposal]:
-        tiles = [tile for level in pyramid(image.shape[1], image.shape[0]) for tile in level]
-        return distinct([proposal for tile in tiles for proposal in self.scan(image, tile)])
+        """Best first. The last is the picture itself, since portraits are often cut to the face."""
+        height, width = image.shape[:2]
+        tiles = [tile for level in pyramid(width, height) for tile in level]
+        found = distinct([proposal for tile in tiles for proposal in self.scan(image, tile)])
+        return [*found, Proposal(0.0, complex(width - 1, height - 1) / 2, min(width, height))]

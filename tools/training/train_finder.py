@@ -1,6 +1,7 @@
 """Train the finder on faces of every size and roll, pasted into scenes that hold none."""
 
 import argparse
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -14,7 +15,6 @@ from tools import data
 from tools.training import degrade, faces, loop
 from tools.training.crops import MIDDLE
 from tools.training.faces import CROP, Example
-from tools.training.label_with_mesh import LABELS
 from tools.training.networks import Finder
 
 CHECKPOINT = data.BUILD / "finder.pt"
@@ -26,11 +26,11 @@ PIXELS = (np.arange(SIZE) + 1j * np.arange(SIZE)[:, None]).astype(np.complex64)
 
 
 class SceneSampler:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, labels: Path, seed: int) -> None:
         self._rng = np.random.default_rng(seed)
         self._clutter = degrade.Clutter()
         self._portraits = [self._prepare(e) for e in faces.annotated(held_out=False)]
-        self._tight = [self._prepare(e) for e in faces.model_labelled(LABELS)]
+        self._tight = [self._prepare(e) for e in faces.model_labelled(labels)]
         self._false = [self._prepare(e) for e in faces.false_faces()]
 
     def _prepare(self, example: Example) -> tuple[np.ndarray, Similarity]:
@@ -124,10 +124,11 @@ def finder_loss(network: torch.nn.Module, batch: list[Tensor]) -> Tensor:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("labels", type=Path, help="FairFace's model-made labels")
     parser.add_argument("--steps", type=int, required=True, help="the step to stop at")
-    steps = parser.parse_args().steps
+    options = parser.parse_args()
     torch.manual_seed(0)
-    network, sampler = Finder(), SceneSampler(seed=steps)
+    network, sampler = Finder(), SceneSampler(options.labels, seed=options.steps)
     fixed = sampler.batch(256)
     loop.train(
         network,
@@ -135,7 +136,7 @@ def main() -> None:
         lambda: finder_loss(network, sampler.batch(32)),
         lambda averaged: f"on fixed scenes {finder_loss(averaged, fixed):.3f}",
         CHECKPOINT,
-        steps,
+        options.steps,
         cooling_steps=8000,
     )
 
