@@ -6,7 +6,7 @@ from livetrack.arca.window import Window, persistence
 
 _COMPONENTS = 6
 _SMOOTHNESS = 2.0
-_REFIT_EVERY = 8
+_REFIT_EVERY = 10
 
 
 class Template:

@@ -35,6 +35,11 @@ mirror = click.option("--mirror", is_flag=True, help="Undo a mirrored picture, a
 overwrite = click.option("--overwrite", is_flag=True, help="Replace an output that exists.")
 
 
+def tracking(command: Callable[..., None]) -> Callable[..., None]:
+    """The options of every command that runs a tracker over a source."""
+    return gestures(max_faces(rotate(mirror(model(command)))))
+
+
 def stop_on_signals() -> Callable[[], bool]:
     """Turn Ctrl-C and SIGTERM into a flag, so that a command can finish its frame and tidy up."""
     received: list[int] = []

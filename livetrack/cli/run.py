@@ -15,11 +15,7 @@ from livetrack.publish import DEFAULT_ENDPOINT
 @click.option(
     "--bind", default=DEFAULT_ENDPOINT, show_default=True, help="The ZeroMQ endpoint to publish on."
 )
-@options.gestures
-@options.max_faces
-@options.rotate
-@options.mirror
-@options.model
+@options.tracking
 def run(
     source: str,
     bind: str,

@@ -18,11 +18,7 @@ from livetrack.cli.clips import open_file
     help="A .jsonl file for the messages, or an .mp4 with the landmarks drawn on.",
 )
 @options.overwrite
-@options.gestures
-@options.max_faces
-@options.rotate
-@options.mirror
-@options.model
+@options.tracking
 def track(
     file: str,
     out: Path,

@@ -46,6 +46,8 @@ class Person:
     def replaced(self) -> bool:
         """Whether the track has passed to someone else, as at a cut. Call it once a frame."""
         track = self.track
+        if track.descriptor is self._last_descriptor and not self._in_doubt:
+            return False
         self._in_doubt |= bool(track.descriptor.dot(self._last_descriptor) < _UNBROKEN)
         self._last_descriptor = track.descriptor
         if not track.clear:

@@ -11,7 +11,7 @@ from livetrack.detector.locate import Sighting, acquire
 from livetrack.detector.model import Model
 
 _TURN_COST = 0.45  # tiles: levels this cheap share one turn
-_SHUNNED_FOR = 0.4  # seconds before a place that held no face is looked at again
+_SHUNNED_FOR = 1.0  # seconds before a place that held no face is looked at again
 _BETTER = 0.15  # the rise in the finder's score that earns it a look sooner
 _STALE_AFTER = 4  # steps
 

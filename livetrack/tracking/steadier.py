@@ -8,6 +8,7 @@ difference is then the detector's noise. It is nearly all once they change, so n
 from functools import lru_cache
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from livetrack.arca.alignment import Aligner, Gradients
@@ -30,6 +31,7 @@ _RESTING_ODDS = 0.15
 _CHANGE = 0.08  # the local movement, in the grid's units, at which the two are trusted equally
 _HIDDEN_SURPRISE = 100.0
 _CALM = 2.0  # odds
+_UPSET = 3.0  # times the noise
 _SETTLING = 10  # frames
 
 
@@ -42,9 +44,18 @@ class Grid:
         near = np.exp(-0.5 * (distances / _NEIGHBOURHOOD) ** 2) + 1e-12
         self.spread = (near / near.sum(axis=0)).astype(np.float32)
         near *= aligner.mask
-        self.pool = (near / near.sum(axis=1, keepdims=True)).astype(np.float32)
+        self._coarse = (aligner.warp.side // 2,) * 2
+        self._pool = np.array([self._shrunk(row) for row in near.astype(np.float32)]) + 1e-12
+        self._pool /= self._pool.sum(axis=1, keepdims=True)
         rigid = np.full(4, len(near) * _RIGID_STEP**2)
         self.step_variance = np.append(rigid, _MODE_STEP * aligner.mode_variances)
+
+    def around_landmarks(self, pixels: np.ndarray) -> np.ndarray:
+        """Each landmark's local mean. It is taken on a coarser grid, which fits in the cache."""
+        return self._pool.dot(self._shrunk(pixels))
+
+    def _shrunk(self, pixels: np.ndarray) -> np.ndarray:
+        return cv2.resize(pixels.reshape(self.aligner.warp.side, -1), self._coarse).ravel()
 
 
 grid_of = lru_cache(maxsize=4)(Grid)
@@ -73,6 +84,8 @@ class Steadier:
         """The shape laid on the mean shape."""
         self.calm = False
         """Whether alignment alone explained the last frame."""
+        self.upset = True
+        """Whether most of the face looked different in it, as after a cut."""
         self._template = Template(self.texture, t, self.window)
         self._noise = 1e-3
         self._frames = 1
@@ -125,10 +138,13 @@ class Steadier:
         self._frames += 1
 
     def _doubt(self, residual: np.ndarray, gradients: Gradients) -> np.ndarray:
-        change = self._grid.pool.dot(residual * residual)
-        slope = self._grid.pool.dot(gradients[0] * gradients[0] + gradients[1] * gradients[1])
+        change = self._grid.around_landmarks(residual * residual)
+        slope = self._grid.around_landmarks(
+            (gradients[0] ** 2 + gradients[1] ** 2) * self._grid.aligner.mask
+        )
         middle = len(change) // 2
         level = float(np.sort(change)[middle]) + _LEAST_NOISE
+        self.upset = level > _UPSET * self._noise
         fallen = 0.5 * (self._noise + level)
         self._noise = level if self._frames == 1 else min(self._noise * _NOISE_RISE, fallen)
         # The squared movement that would explain the change, beyond the noise

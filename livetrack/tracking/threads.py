@@ -14,7 +14,8 @@ class _OneBlasThread:
     """
 
     def __init__(self) -> None:
-        self._libraries = ThreadpoolController().select(user_api="blas").lib_controllers
+        libraries = ThreadpoolController().select(user_api="blas").lib_controllers
+        self._libraries = [library for library in libraries if "opencv" not in library.filepath]
         self._lock = threading.Lock()
         self._users = 0
 

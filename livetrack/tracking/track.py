@@ -19,6 +19,7 @@ _WORTH_REFRAMING = 0.05  # presence
 _MISFRAMED = 0.11  # of the crop's side
 _MAX_UNCHECKED = 2  # frames in a row without the detector
 _HEAD_REACH = 0.6  # of the side of its face's crop
+_DESCRIBE_EVERY = 0.15  # seconds, while nothing sudden happens
 _UNCOVERED = 0.9  # mean visibility
 
 
@@ -40,6 +41,7 @@ class Track:
         self._motion = Motion(model.reference.onto(sighting.shape), model.crop_size, t)
         self.confidence = sighting.confidence
         self._unchecked = self._shaky = 0
+        self._described_at = t
         self._settle(sighting.shape, t)
 
     def follow(self, image: np.ndarray, t: float) -> bool:
@@ -100,7 +102,8 @@ class Track:
         pose = self._model.reference.onto(shape)
         self._motion.observe(pose, t)
         self.place = proposal_of(self._model, pose)
-        self.descriptor = describe(self._model, self.steadier.texture)
+        if self.steadier.upset or t - self._described_at > _DESCRIBE_EVERY:
+            self.descriptor, self._described_at = describe(self._model, self.steadier.texture), t
         uncovered = float(self.visible.sum()) > _UNCOVERED * len(self.visible)
         self.clear = uncovered and self.confidence > _CLEAR
         """Whether the face is seen well enough to tell whose it is."""

@@ -19,13 +19,13 @@ from livetrack.shape.model import ShapeModel
 from livetrack.shape.similarity import as_points
 from tools.training import faces, loop, train_finder, train_student
 from tools.training.crops import CropSampler
+from tools.training.graph_weights import choose_graph_weights
 from tools.training.identity import fit_identity
 from tools.training.networks import Finder, Student
 from tools.training.relabel import LABELS
 
 CANDIDATES = 3
 TEXTURE_SIDE = 36
-ALPHA, WEIGHT = 0.5, 0.05
 
 
 class _Landmarks(nn.Module):
@@ -144,6 +144,7 @@ def main() -> None:
     triangles = Delaunay(as_points(reference.shape)).simplices
     aligner = Aligner(ShapeModel(reference.shape, covariance, triangles), TEXTURE_SIDE, modes=12)
     mean_texture, identity_basis = fit_identity(student, aligner, examples)
+    alpha, weight = choose_graph_weights(student, covariance)
     np.savez_compressed(
         SHIPPED,
         version=FORMAT_VERSION,
@@ -154,13 +155,13 @@ def main() -> None:
         texture_side=TEXTURE_SIDE,
         mean_texture=mean_texture,
         identity_basis=identity_basis,
-        alpha=ALPHA,
-        weight=WEIGHT,
+        alpha=alpha,
+        weight=weight,
         landmarks=_quantised(_to_onnx(_Landmarks(student), crop)),
         candidates=_to_onnx(_Candidates(student), _Landmarks(student)(crop)[-1]),
         finder=_to_onnx(_Finder(finder), crop.float(), any_size=True),
     )
-    print(f"wrote {SHIPPED.stat().st_size / 1e6:.2f} MB")
+    print(f"wrote {SHIPPED.stat().st_size / 1e6:.2f} MB, with alpha {alpha} and weight {weight}")
 
 
 if __name__ == "__main__":
