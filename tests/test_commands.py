@@ -1,5 +1,7 @@
 import json
+import os
 import re
+import select
 import shutil
 import signal
 import socket
@@ -20,7 +22,7 @@ def lines_of(path):
 def test_the_demo_reaches_another_process_and_ends_cleanly(spawn, endpoint, stop):
     results = livetrack.subscribe(endpoint, timeout=30)
     run = spawn("livetrack", "run", "demo", "--bind", endpoint)
-    result = first(results, lambda r: r.faces and r.faces[0].slow["mouth"].any() and r.t > 1)
+    result = first(results, lambda r: r.faces and r.faces[0].slow["mouth"].any() and r.t > 1.5)
     assert (result.source, result.status, result.size) == ("demo", "live", (640, 480))
     run.send_signal(stop)
     last = first(results, lambda r: r.status == "ended")
@@ -36,6 +38,18 @@ def test_the_demo_reaches_another_process_and_ends_cleanly(spawn, endpoint, stop
         rf"live \| 1 face \| [\d.]+ fps \| [\d.]+ ms \| \d+ dropped \| {endpoint}",
         run.stderr.read(),
     )
+
+
+def test_on_a_terminal_the_status_line_is_rewritten_in_place(spawn, endpoint):
+    screen, terminal = os.openpty()
+    spawn("livetrack", "run", "demo", "--bind", endpoint, stderr=terminal)
+    os.close(terminal)
+    shown = b""
+    while shown.count(b"\rlive | 1 face") < 2:
+        assert select.select([screen], [], [], 30)[0]
+        shown += os.read(screen, 1000)
+    os.close(screen)
+    assert b"\n" not in shown
 
 
 def test_a_file_plays_at_its_own_pace_and_listen_prints_it(spawn, endpoint, video):

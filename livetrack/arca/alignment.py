@@ -7,9 +7,7 @@ from scipy.linalg import lapack
 from livetrack.shape.model import ShapeModel
 from livetrack.shape.warp import PiecewiseAffine
 
-_DARK = (
-    16.0  # grey levels added before dividing by the local mean, so that shadows add little noise
-)
+_DARK = 16.0  # grey levels added before dividing by the local mean, to keep shadows quiet
 _LIGHT_SPAN = (9, 9)
 _BLUR = np.array([0.25, 0.5, 0.25], np.float32)
 

@@ -4,10 +4,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import click
-from tqdm import tqdm
 
 from livetrack.cli import options
 from livetrack.cli.clips import open_file
+from livetrack.cli.status import progress
 
 
 @click.command()
@@ -60,9 +60,7 @@ def analyze(
             file.frames("tracking"),
             model,
             from_boxes=boxes,
-            aligning=lambda steps: (
-                bars.enter_context(tqdm(desc="aligning", total=steps, leave=False)).update
-            ),
+            aligning=lambda steps: bars.enter_context(progress(None, "aligning", steps)).update,
         )
     regions = {name: components_of(fitted, name, method) for name in fitted.regions.by_name}
     make_folder(folder)

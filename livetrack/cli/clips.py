@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from tqdm import tqdm
-
+from livetrack.cli.status import progress
 from livetrack.errors import SourceError
 
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ class File(NamedTuple):
 
     def frames(self, doing: str) -> "Iterator[tuple[np.ndarray, float]]":
         """With a progress bar."""
-        yield from tqdm(self.source.read(), doing, self.length, leave=False, unit=" frames")
+        yield from progress(self.source.read(), doing, self.length)
 
 
 def open_file(name: str, rotate: int = 0, mirror: bool = False) -> File:

@@ -1,13 +1,22 @@
-"""The status line of `livetrack run`."""
+"""What commands show while they work: the status line of `run`, and progress bars."""
 
+import shutil
 import sys
 import time
+from collections.abc import Iterable
+from typing import Any
 
 from tqdm import tqdm
 
 from livetrack.result import Result
 
-_REFRESH_ON_TERMINAL, _REFRESH_IN_LOG = 0.5, 5.0  # seconds
+_REFRESH, _REFRESH_IN_LOG = 0.5, 5.0  # seconds
+
+
+def progress(steps: Iterable[Any] | None, doing: str, total: int | None) -> tqdm:
+    # tqdm's own measure hides the bar on a terminal that reports no size.
+    columns, rows = shutil.get_terminal_size()
+    return tqdm(steps, doing, total, leave=False, ncols=columns - 1, nrows=rows, unit=" frames")
 
 
 class StatusLine:
@@ -15,18 +24,22 @@ class StatusLine:
 
     def __init__(self, endpoint: str) -> None:
         self._endpoint = endpoint
-        self._bar: tqdm | None = None
-        self._status = ""
-        self._since, self._frames, self._cost = time.monotonic(), 0, 0.0
         self._on_terminal = sys.stderr.isatty()
-        self._interval = _REFRESH_ON_TERMINAL
+        self._status = self._shown = ""
+        self._restart(_REFRESH)
+
+    def _restart(self, interval: float) -> None:
+        self._since, self._interval, self._frames, self._cost = time.monotonic(), interval, 0, 0.0
 
     def update(self, result: Result, cost: float, dropped: int) -> None:
-        if result.t is not None:
+        if result.status != self._status:
+            self._status = result.status
+            self._restart(_REFRESH)
+        elif result.t is not None:
             self._frames += 1
             self._cost += cost
         elapsed = time.monotonic() - self._since
-        if elapsed < (self._interval if result.status == self._status else _REFRESH_ON_TERMINAL):
+        if elapsed < self._interval:
             return
         faces = len(result.faces)
         parts = (
@@ -38,18 +51,15 @@ class StatusLine:
             self._endpoint,
         )
         self._show(" | ".join(parts))
-        self._status = result.status
-        self._since, self._frames, self._cost = time.monotonic(), 0, 0.0
+        self._restart(_REFRESH if self._on_terminal else _REFRESH_IN_LOG)
 
     def _show(self, text: str) -> None:
-        if not self._on_terminal:
-            print(text, file=sys.stderr)
-            self._interval = _REFRESH_IN_LOG
-        elif self._bar is None:
-            self._bar = tqdm(desc=text, bar_format="{desc}", dynamic_ncols=True)
+        if self._on_terminal:
+            self._shown = text.ljust(len(self._shown))[: shutil.get_terminal_size().columns - 1]
+            print(f"\r{self._shown}", end="", file=sys.stderr, flush=True)
         else:
-            self._bar.set_description_str(text)
+            print(text, file=sys.stderr)
 
     def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
+        if self._shown:
+            print(file=sys.stderr)

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import click
-from tqdm import tqdm
 
 from livetrack.cli import options
 from livetrack.cli.clips import open_file
+from livetrack.cli.status import progress
 
 
 @click.command()
@@ -39,9 +39,7 @@ def track(
     options.check_output(out, [path], overwrite)
     tracker = Tracker(model, max_faces, gestures)
     with open_output(out, fps) as write:
-        results = tqdm(
-            track_file(source, tracker, write, stopped), total=length, unit=" frames", leave=False
-        )
+        results = progress(track_file(source, tracker, write, stopped), "tracking", length)
         seen = [bool(result.faces) for result in results]
     outcome = "stopped early; wrote" if stopped() else "wrote"
     click.echo(f"{outcome} {len(seen)} frames to {out}, {sum(seen)} with a face", err=True)

@@ -7,9 +7,7 @@ from livetrack.shape.similarity import as_complex, as_points
 
 _CHAINS = 24
 _MAX_SAMPLED = 10  # landmarks: each draw is a Python step, and a frame must not stall
-_SETTLED = (
-    0.8  # a landmark whose detector and conditional are both this sure is left out of the sampling
-)
+_SETTLED = 0.8  # a landmark whose detector and conditional are both this sure is not sampled
 
 
 def choose(
