@@ -146,15 +146,17 @@ def test_light(frames, truth, light):
     assert_held(lit, truth, error=3.5)
 
 
-def test_a_wink_closes_one_eye_only():
-    # In looking-around.mp4, she shuts her left eye near frame 20.
-    found = shapes(follow(clip("looking-around.mp4", 40)))
-    gaps = (
-        np.abs(found[:, ibug.UPPER_LIDS] - found[:, ibug.LOWER_LIDS]).reshape(-1, 2, 2).mean(axis=2)
-    )
-    right, left = gaps[gaps[:, 1].argmin()] / gaps[0]
-    assert left < 0.45
-    assert right > 0.6
+@pytest.mark.parametrize("shut_eye", [0, 1])
+def test_a_wink_closes_one_eye_only(shut_eye):
+    # Half of a real blink: the other side of the picture keeps its first frame.
+    frames = clip("lips.mp4", 16)
+    bridge = livetrack.detect(frames[0])[0].landmarks[27, 0]
+    moving = (np.arange(frames[0].shape[1]) > bridge) == shut_eye
+    found = shapes(follow(np.where(moving[:, None], frame, frames[0]) for frame in frames))
+    gaps = np.abs(found[:, ibug.UPPER_LIDS] - found[:, ibug.LOWER_LIDS]).reshape(-1, 2, 2).mean(2)
+    opening = gaps[13] / gaps[0]
+    assert opening[shut_eye] < 0.45
+    assert opening[1 - shut_eye] > 0.75
 
 
 @pytest.mark.parametrize("thing", ["mug", "hand"])

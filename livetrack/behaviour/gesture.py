@@ -20,9 +20,9 @@ _OFF_PATH = 2.0
 _ARRIVED = 0.72  # of the reach: how near the example's last state a performance must end
 _STILL = 0.12  # of the example's greatest movement
 _INVOLVED = 0.5  # of the busiest part's activity
-_HEAD_SHARE = 0.4  # a head is never still, so it has to move more to count
+_RESTLESS = 1.25  # a head is never still, so it has to move this much more to count
 _PLAIN = 0.9  # thresholds of activity, at which a part counts whatever the others do
-_MATCH = 0.235  # of the cost of not moving at all
+_MATCH = 0.26  # of the cost of not moving at all
 _MAX_GAP = 0.5  # seconds
 
 
@@ -50,7 +50,11 @@ class Gesture:
         parts = _moving_parts(name, frames, regions)
         self.parts = list(parts)
         self.projection = np.concatenate(
-            [_stressed(basis, frames) for basis in parts.values()], dtype=np.float32
+            [
+                basis if part == "head" else _stressed(basis, frames)
+                for part, basis in parts.items()
+            ],
+            dtype=np.float32,
         )
         """From a description to this gesture's features."""
         path = frames @ self.projection.T
@@ -81,7 +85,7 @@ def _moving_parts(name: str, frames: np.ndarray, regions: Regions) -> dict[str, 
     activity = np.sqrt(np.square(sizes).mean(axis=1))
     # A wink is small beside the turn of the head that goes with it, and is still the point.
     involved = activity >= min(_INVOLVED * activity.max(), _PLAIN)
-    involved[0] = _HEAD_SHARE * activity[0] >= _INVOLVED * activity[1:].max()
+    involved[0] = activity[0] >= _RESTLESS * min(activity[1:].max(), 1)
     return dict(compress(parts.items(), involved))
 
 

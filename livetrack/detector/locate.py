@@ -11,7 +11,7 @@ from livetrack.detector.network import Reading
 from livetrack.shape.crop import cut
 from livetrack.shape.similarity import Similarity
 
-_GLIMPSE = 0.3  # the presence that a roughly placed crop needs, to earn a second look
+_GLIMPSE = 0.1  # the presence that a roughly placed crop needs, to earn a second look
 _FOUND = 0.55  # confidence
 _SMALLEST = 20  # pixels across a face's crop
 _GRAPH_FLOOR = 1e-3  # the gamma of the graph's own candidate

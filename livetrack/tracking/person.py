@@ -27,7 +27,7 @@ class Person:
         self._phase: dict[str, Phase] = {}
         self._spotters = [Spotter(gesture) for gesture in gestures]
         self._last_descriptor = track.descriptor
-        self._in_doubt = False
+        self._in_doubt, self._seen_clearly = False, track.clear
 
     def likeness(self, track: Track) -> float:
         return self._gallery.likeness(track.descriptor)
@@ -35,7 +35,7 @@ class Person:
     def claim_on(self, track: Track) -> float:
         """Above 0 if a newly found face may be theirs. An unclear one needs less likeness."""
         likeness = self.likeness(track)
-        if track.clear:
+        if track.clear and self._seen_clearly:
             return likeness - SAME
         # `replaced` judges it again once it is in clear view.
         return max(likeness - SAME / 2, 1e-3 * track.place.overlaps(self.track.place))
@@ -52,9 +52,9 @@ class Person:
         self._last_descriptor = track.descriptor
         if not track.clear:
             return False
-        if self._in_doubt and self.likeness(track) < SAME:
+        if self._in_doubt and self._seen_clearly and self.likeness(track) < SAME:
             return True
-        self._in_doubt = False
+        self._in_doubt, self._seen_clearly = False, True
         self._gallery.add(track.descriptor)
         return False
 

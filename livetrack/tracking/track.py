@@ -20,6 +20,7 @@ _MISFRAMED = 0.11  # of the crop's side
 _MAX_UNCHECKED = 2  # frames in a row without the detector
 _HEAD_REACH = 0.6  # of the side of its face's crop
 _DESCRIBE_EVERY = 0.15  # seconds, while nothing sudden happens
+_TURNED = 0.3  # of the face's width that the nose is off its middle, at about 35 degrees
 _UNCOVERED = 0.9  # mean visibility
 
 
@@ -105,5 +106,7 @@ class Track:
         if self.steadier.upset or t - self._described_at > _DESCRIBE_EVERY:
             self.descriptor, self._described_at = describe(self._model, self.steadier.texture), t
         uncovered = float(self.visible.sum()) > _UNCOVERED * len(self.visible)
-        self.clear = uncovered and self.confidence > _CLEAR
+        nose, right, left = self.steadier.normalised.real[[30, 1, 15]].tolist()
+        facing = abs(nose - (right + left) / 2) < _TURNED * (left - right)
+        self.clear = uncovered and facing and self.confidence > _CLEAR
         """Whether the face is seen well enough to tell whose it is."""

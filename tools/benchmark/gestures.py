@@ -37,7 +37,7 @@ PERFORMANCES = {
         "lips.mp4", (203, 236), ((236, 272), (272, 294), (294, 323), (323, 352))
     ),
     "nod": Performance("lips.mp4", (377, 404), ((418, 445), (556, 580))),
-    "wink": Performance("looking-around.mp4", (2, 25)),
+    "one-sided squint": Performance("looking-around.mp4", (2, 25)),
     "smile": Performance("smile.mp4", (10, 77)),
     "O": Performance("mouth-open.mp4", (55, 104)),
 }
