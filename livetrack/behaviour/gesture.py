@@ -22,7 +22,7 @@ _STILL = 0.12  # of the example's greatest movement
 _INVOLVED = 0.5  # of the busiest part's activity
 _RESTLESS = 1.25  # a head is never still, so it has to move this much more to count
 _PLAIN = 0.9  # thresholds of activity, at which a part counts whatever the others do
-_MATCH = 0.26  # of the cost of not moving at all
+_MATCH = 0.275  # of the cost of not moving at all
 _MAX_GAP = 0.5  # seconds
 
 
