@@ -10,7 +10,7 @@ from livetrack.analysis.warping import warp
 from livetrack.arca.solver import autoregressive_precision, solve
 from livetrack.behaviour.regions import PHASED
 
-_HEAD_WEIGHT = 0.6
+_HEAD_WEIGHT = 0.3
 _RATE_WEIGHT = 2.0  # frames
 
 
@@ -40,9 +40,6 @@ def synchronise(first: Clip, second: Clip) -> Sync:
     # V would smooth a quick performance more than a slow one, so project the frames themselves.
     features = X @ solve(X.T, precision, SMOOTHNESS, COMPONENTS).U
     a, b = features[: len(first.seen)], features[len(first.seen) :]
-    # Where the face is nearly still, only weak components and rates of change tell frames apart.
-    scales = np.sqrt(features.std(axis=0)) + 1e-9
-    path = warp(
-        *(np.hstack([f / scales, _RATE_WEIGHT * np.gradient(f / scales, axis=0)]) for f in (a, b))
-    )[0]
+    # Where the face is nearly still, rates of change tell the frames apart.
+    path = warp(*(np.hstack([f, _RATE_WEIGHT * np.gradient(f, axis=0)]) for f in (a, b)))[0]
     return Sync(np.column_stack([first.seen[path[:, 0]], second.seen[path[:, 1]]]), (a, b))
