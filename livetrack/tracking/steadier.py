@@ -32,7 +32,7 @@ _CHANGE = 0.08  # the local movement, in the grid's units, at which the two are 
 _HIDDEN_SURPRISE = 30.0  # a guess counts for half at 2.3 expected errors off
 _CALM = 2.0  # odds
 _UPSET = 3.0  # times the noise
-_SETTLING = 10  # frames
+_SETTLING = 24  # frames in which a new track keeps close to the detector, and fills its window
 
 
 class Grid:
@@ -116,7 +116,7 @@ class Steadier:
         """The aligned shape, drawn towards the detector's. The graph places the hidden points."""
         miss = reading.shape - alignment.shape
         # A new track has no better place to hold than the detector's.
-        odds = alignment.doubt + max(_RESTING_ODDS, 3 / (1 + self._frames))
+        odds = alignment.doubt + max(_RESTING_ODDS, (_SETTLING / (2 * self._frames)) ** 3)
         surprise = np.square(np.square(np.abs(miss) / reading.errors))
         odds += surprise
         correction = odds / (1 + odds) * miss

@@ -6,7 +6,14 @@ import numpy as np
 
 import livetrack
 from tools import data
-from tools.benchmark.common import Row, disagreement, first_shapes, peer_tracked, tracked
+from tools.benchmark.common import (
+    Row,
+    disagreement,
+    first_shapes,
+    peer_shapes,
+    peer_tracked,
+    tracked,
+)
 from tools.benchmark.expression import kept, lid_gap, lip_gap
 
 PLAIN = ("smile", "mouth-open", "lips", "desk", "talking", "hd", "head-turns")
@@ -22,6 +29,12 @@ def expression_kept() -> Iterator[Row]:
         yield Row(f"{part} kept, {clip}: slope", figures.slope, at_least=0.85)
         yield Row(f"{part} kept, {clip}: correlation", figures.correlation, at_least=correlation)
         yield Row(f"{part} kept, {clip}: lag, frames", figures.lag, at_most=0.15)
+    # MediaPipe's slower, refined mesh follows extreme mouths better, so it judges both.
+    grimaces = (frame for frame, _ in livetrack.frames(data.CLIPS / "grimaces.mp4"))
+    refined = lip_gap(peer_shapes(grimaces, refined=True))
+    both = first_shapes(tracked("grimaces.mp4")), peer_tracked("grimaces.mp4")
+    ours, theirs = (kept(lip_gap(shapes), refined).correlation for shapes in both)
+    yield Row("mouth kept, grimaces.mp4: correlation with the refined mesh", ours, theirs)
 
 
 def agreement() -> Iterator[Row]:

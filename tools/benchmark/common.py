@@ -56,10 +56,10 @@ def first_shapes(results: Iterable[livetrack.Result]) -> np.ndarray:
     return np.array([as_complex(r.faces[0].landmarks) if r.faces else NO_FACE for r in results])
 
 
-def peer_shapes(frames: Iterable[np.ndarray]) -> np.ndarray:
+def peer_shapes(frames: Iterable[np.ndarray], refined: bool = False) -> np.ndarray:
     """The same from MediaPipe's nearest vertices."""
     shapes, remaining = [], iter(frames)
-    with Peer() as peer:
+    with Peer(refine_landmarks=refined) as peer:
         while batch := list(islice(remaining, 32)):
             shapes += [
                 mesh_map().nearest(m[0]) if m else NO_FACE for m in peer.process(batch).meshes
