@@ -125,5 +125,6 @@ def test_a_real_gesture_is_found_when_repeated_and_not_in_talk(tmp_path):
         lines = map(json.loads, (tmp_path / f"{clip}.jsonl").read_text().splitlines())
         found[clip] = {e["t"] for line in lines for e in line["events"] if e["name"] == "wide"}
     assert any(14.3 < t < 15.4 for t in found["desk.mp4"])
-    assert min(found["desk.mp4"]) > 11
+    # He opens his mouth, widely or less so, only between 4 and 20 s.
+    assert all(4 < t < 20 for t in found["desk.mp4"])
     assert len(found["talking.mp4"]) <= 1

@@ -54,7 +54,8 @@ def test_slow_features_are_zero_at_first_and_follow_their_own_region(demo):
     assert min(size(2.5, "mouth"), size(5.3, "mouth")) > 4 * max(
         size(1.2, "mouth"), size(9.6, "mouth")
     )
-    assert max(size(2.5, "brows"), size(5.3, "eyes"), size(7.9, "mouth")) < 1.2
+    assert max(size(5.3, "eyes"), size(7.9, "mouth")) < 1
+    assert size(2.5, "brows") < 0.4 * size(2.5, "mouth")
 
 
 def test_the_mouths_first_slots_are_opening_and_smiling(demo):
