@@ -72,7 +72,6 @@ def read_clip(
         descriptions[row] = description.vector
         for region, value in description.strain.items():
             strain[region][row] = value
-    mask = sequence.aligner.mask.reshape(sequence.aligner.warp.side, -1) > 0
     return Clip(
         name,
         from_boxes,
@@ -81,7 +80,7 @@ def read_clip(
         links,
         sequence.crops,
         fit,
-        mask,
+        sequence.mask,
         regions,
         descriptions,
         strain,

@@ -36,6 +36,7 @@ class Sequence:
 
     def __init__(self, model: Model) -> None:
         self.model, self.aligner = model, Aligner(model.shape, model.texture_side, MODES)
+        self.mask = self.aligner.mask.reshape(model.texture_side, -1) > 0
         self.crops: list[np.ndarray] = []
         self._placements: list[Similarity] = []
         self._shapes: list[np.ndarray] = []
@@ -103,7 +104,6 @@ def fit_sequence(
         raise ValueError(f"there are {count} frames, but {len(boxes)} boxes")
     links = np.full(max(count - 1, 0), phi)
     arca, shapes, _, costs = sequence.fit(links, components, smoothness, phi, iterations)
-    mask = sequence.aligner.mask.reshape(sequence.aligner.warp.side, -1) > 0
     return SequenceFit(
-        **vars(arca), landmarks=as_points(shapes).astype("f4"), costs=costs, mask=mask
+        **vars(arca), landmarks=as_points(shapes).astype("f4"), costs=costs, mask=sequence.mask
     )
