@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from livetrack.errors import (
     AnalysisError,
+    AnnotationError,
     GestureError,
     LivetrackError,
     MessageError,
@@ -12,18 +13,20 @@ from livetrack.errors import (
     OutputError,
     SourceError,
 )
-from livetrack.result import Event, Face, Result
+from livetrack.result import Event, Face, Pose, Result
 
 if TYPE_CHECKING:
     from livetrack.analysis.sequence import SequenceFit, fit_sequence
     from livetrack.arca.solver import ArcaFit, fit_arca
     from livetrack.capture.reader import frames
     from livetrack.publish.subscriber import subscribe
+    from livetrack.tracking.densify import densify
     from livetrack.tracking.still import detect
     from livetrack.tracking.tracker import Tracker
 
 __all__ = [
     "AnalysisError",
+    "AnnotationError",
     "ArcaFit",
     "Event",
     "Face",
@@ -32,10 +35,12 @@ __all__ = [
     "MessageError",
     "ModelError",
     "OutputError",
+    "Pose",
     "Result",
     "SequenceFit",
     "SourceError",
     "Tracker",
+    "densify",
     "detect",
     "fit_arca",
     "fit_sequence",
@@ -48,6 +53,7 @@ _HOMES = {
     "ArcaFit": "arca.solver",
     "SequenceFit": "analysis.sequence",
     "Tracker": "tracking.tracker",
+    "densify": "tracking.densify",
     "detect": "tracking.still",
     "fit_arca": "arca.solver",
     "fit_sequence": "analysis.sequence",

@@ -2,7 +2,7 @@
 
 
 class LivetrackError(Exception):
-    """The base of them all. Its message is one line, and holds no password."""
+    """The base of them all. Its message has a line for each fault, and holds no password."""
 
 
 class SourceError(LivetrackError):
@@ -11,6 +11,10 @@ class SourceError(LivetrackError):
 
 class ModelError(LivetrackError):
     """A model file is missing, damaged or too new."""
+
+
+class AnnotationError(LivetrackError):
+    """Annotated pictures cannot be read, or cannot be trained on."""
 
 
 class GestureError(LivetrackError):

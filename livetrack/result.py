@@ -13,6 +13,24 @@ Phase = Literal["neutral", "onset", "apex", "offset"]
 PHASES: tuple[Phase, ...] = get_args(Phase)
 
 
+@dataclass(frozen=True, slots=True)
+class Pose:
+    """The head's turn in degrees, applied in this order, and its place in approximate cm."""
+
+    yaw: float
+    """Above 0: turning to their own left."""
+    pitch: float
+    """Above 0: looking up."""
+    roll: float
+    """Above 0: tilting to their own right shoulder."""
+    x: float
+    """Right of the camera's axis, as the picture shows it."""
+    y: float
+    """Below it."""
+    z: float
+    """Away from the camera."""
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Face:
     id: int
@@ -28,7 +46,11 @@ class Face:
     slowness: dict[str, np.ndarray] = field(default_factory=dict)
     """v'Lv / v'v for each slot of `slow`: the smallest is the slowest."""
     phase: dict[str, Phase] = field(default_factory=dict)
-    """Of the mouth, the eyes and the brows."""
+    """Of the mouth, the eyes and the brows; or of another object's one region."""
+    pose: Pose | None = None
+    """None for an object that is not a face."""
+    signals: dict[str, float | None] = field(default_factory=dict)
+    """Blinks, mouth, smile and brows, from 0 to 1; None where hidden. Empty for a still picture."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,8 @@ MAY_IMPORT = {
     "behaviour": {"arca", "shape"},
     "tracking": {"arca", "behaviour", "detector", "shape"},
     "analysis": {"arca", "behaviour", "detector", "publish", "shape", "tracking"},
+    "annotations": {"capture"},
+    "training": {"annotations", "capture", "detector", "shape", "tracking"},
     "capture": set(),
     "publish": {"shape"},
 }

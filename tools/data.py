@@ -7,8 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from livetrack.annotations.folder import read_annotations
 from livetrack.shape import ibug
-from livetrack.shape.similarity import as_complex
+from livetrack.shape.similarity import as_complex, as_points
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = Path(os.environ.get("LIVETRACK_SHARED", ROOT.parent / "shared"))
@@ -59,3 +60,21 @@ def eye_distance(shape: np.ndarray) -> np.ndarray:
 def error(found: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """Mean point distance, in % of the distance between the outer eye corners."""
     return 100 * np.abs(found - truth).mean(axis=-1) / eye_distance(truth)
+
+
+def annotated(folder: str) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The pictures of one of the IMM sets, each with its complex shape."""
+    found = read_annotations(DATA / "imm" / folder)
+    images = [read(each.picture) for each in found]
+    return [(i, each.annotation.in_pixels(i)) for i, each in zip(images, found, strict=True)]
+
+
+def write_annotated(folder: Path, pictures: list[tuple[np.ndarray, np.ndarray]]) -> Path:
+    """A folder that `livetrack train` reads."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, (image, shape) in enumerate(pictures):
+        cv2.imwrite(str(folder / f"{number}.png"), image)
+        header = f"version: 1\nn_points: {len(shape)}\n{{"
+        points = as_points(shape) + 1
+        np.savetxt(folder / f"{number}.pts", points, "%.3f", header=header, footer="}", comments="")
+    return folder

@@ -57,7 +57,7 @@ def read_clip(
             else:
                 sequence.add_shape(image, as_complex(face.landmarks))
     if not seen:
-        raise AnalysisError(f"there is no face in {name}")
+        raise AnalysisError(f"there is no {sequence.model.name} in {name}")
     if len(seen) < MIN_FRAMES:
         raise AnalysisError(
             f"{name} has too few frames with a face: {len(seen)}, and {MIN_FRAMES} are needed"

@@ -13,7 +13,7 @@ from livetrack.analysis.clip import Clip
 from livetrack.analysis.components import Components
 from livetrack.analysis.report import over_all_frames, phases_over_all_frames
 from livetrack.analysis.sync import Sync
-from livetrack.archive import replacing
+from livetrack.archive import replacing, write_archive
 from livetrack.publish.files import video_writer
 from livetrack.shape.similarity import as_points
 
@@ -63,8 +63,7 @@ def write_arrays(path: Path, clip: Clip, regions: dict[str, Components]) -> None
         arrays[name] = over_all_frames(clip, components.values.T)
         arrays[f"{name}_slowness"] = components.slowness
         arrays[f"{name}_phase"] = phases_over_all_frames(clip, components, "")
-    with replacing(path) as partial:
-        np.savez(partial, **arrays)
+    write_archive(path, arrays)
 
 
 def write_path(path: Path, first: Clip, second: Clip, sync: Sync) -> None:

@@ -40,7 +40,8 @@ def report(clip: Clip, regions: dict[str, Components], method: str) -> str:
 <h1>{escape(clip.name)}</h1>
 <p>{len(clip.t)} frames in {clip.t[-1] - clip.t[0]:.1f} s, {len(clip.seen)} with a face.
 Aligned from {start}; components by {method}. Each chart has the slowest active component first.
-0 is the neutral face, and a unit is about 1% of the distance between the eye corners.</p>
+0 is the neutral face, and a unit is about 1% of the distance between the eye corners, or of the
+size of an object that is not a face.</p>
 <p>{keys}</p>
 {"".join(_section(clip, name, components) for name, components in regions.items())}
 <h2>Basis images</h2><p>The joint fit's mean texture and its strongest components.</p>
@@ -92,7 +93,7 @@ def _section(clip: Clip, name: str, components: Components) -> str:
     )
     return "".join(
         [
-            f"<h2>{name.capitalize()}</h2>",
+            f"<h2>{escape(name.capitalize())}</h2>",
             chart(lines, "seconds", "feature", bands),
             f"<div>{''.join(images)}</div>",
             f"<p>{which}:</p>{''.join(thumbnails)}" if shown else "<p>No apex.</p>",
@@ -117,5 +118,6 @@ def _texture(clip: Clip, texture: np.ndarray) -> np.ndarray:
 
 
 def _figure(picture: np.ndarray, caption: str) -> str:
+    caption = escape(caption)
     data = base64.b64encode(cv2.imencode(".png", picture)[1].tobytes()).decode()
     return f'<figure><img alt="{caption}" src="data:image/png;base64,{data}">{caption}</figure>'

@@ -8,7 +8,6 @@ from livetrack.analysis.clip import Clip
 from livetrack.analysis.sequence import COMPONENTS, PHI, SMOOTHNESS
 from livetrack.analysis.warping import warp
 from livetrack.arca.solver import autoregressive_precision, solve
-from livetrack.behaviour.regions import PHASED
 
 _HEAD_WEIGHT = 0.3
 _RATE_WEIGHT = 2.0  # frames
@@ -27,7 +26,7 @@ class Sync(NamedTuple):
 def movements(clip: Clip) -> np.ndarray:
     """(frames with a face, length): how each part differs from the person's own neutral face."""
     parts = []
-    for name in PHASED:
+    for name in clip.regions.phased:
         part = clip.descriptions[:, clip.regions.by_name[name].span]
         parts.append(part - np.median(part[clip.at_rest(name)], axis=0))
     head = clip.descriptions[:, clip.regions.head]

@@ -15,7 +15,7 @@ class Template:
     def __init__(self, texture: np.ndarray, t: float, window: int) -> None:
         self._window = Window(len(texture), window, keys=0, smoothness=_SMOOTHNESS)
         self._refit_every = min(window, _REFIT_EVERY)
-        self._mean = texture.copy()
+        self.mean = texture.copy()
         self.basis = np.zeros((0, len(texture)), np.float32)
         self.step_variance = np.zeros(0)
         """How much each coordinate is expected to change in a frame."""
@@ -25,7 +25,7 @@ class Template:
 
     def predict(self, t: float) -> np.ndarray:
         """The texture that the autoregressive prior expects at time `t`."""
-        return self._mean + (float(persistence(t - self._t)) * self._v) @ self.basis
+        return self.mean + (float(persistence(t - self._t)) * self._v) @ self.basis
 
     def learn(self, texture: np.ndarray, t: float) -> None:
         self._window.push(texture, t)
@@ -34,14 +34,14 @@ class Template:
         if self._learned % self._refit_every == 0:
             self._refit()
         elif self._learned < self._refit_every:
-            self._mean = self._window.recent.mean(axis=0)
+            self.mean = self._window.recent.mean(axis=0)
         # V lags at the window's newest frame, so project the frame itself.
-        self._v = self._trust * self.basis.dot(texture - self._mean)
+        self._v = self._trust * self.basis.dot(texture - self.mean)
 
     def _refit(self) -> None:
         frames = self._window.recent
-        self._mean = np.full(len(frames), 1 / len(frames), np.float32) @ frames
-        self.basis, V, precision = self._window.fit(self._mean, _COMPONENTS)
+        self.mean = np.full(len(frames), 1 / len(frames), np.float32) @ frames
+        self.basis, V, precision = self._window.fit(self.mean, _COMPONENTS)
         strength = (V * V).sum(axis=1)
         # The weakest component stands for the noise: only what rises above it is believed.
         self._trust = np.clip(1 - strength[-1:] / strength, 0, 1).astype(np.float32)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import orth
 
 from livetrack.arca.solver import fit_arca
-from livetrack.behaviour.regions import HEAD_THRESHOLD, PHASED, Regions
+from livetrack.behaviour.regions import HEAD_THRESHOLD, Regions
 from livetrack.errors import GestureError
 
 MIN_FRAMES = 4
@@ -74,7 +74,7 @@ def _moving_parts(name: str, frames: np.ndarray, regions: Regions) -> dict[str, 
     """
     length = frames.shape[1]
     parts = {"head": np.eye(3, length, regions.head.start) / HEAD_THRESHOLD}
-    for part in PHASED:
+    for part in regions.phased:
         region = regions.by_name[part]
         learned = fit_arca(frames[:, region.span].T, _COMPONENTS, smoothness=2.0).U
         basis = orth(np.column_stack([learned, region.generic.T])).T / region.threshold

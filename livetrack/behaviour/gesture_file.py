@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from livetrack.archive import read_archive, replacing
+from livetrack.archive import read_archive, write_archive
+from livetrack.behaviour.face_regions import PHASED
 from livetrack.behaviour.gesture import Example
-from livetrack.behaviour.regions import PHASED
 from livetrack.errors import GestureError
 from livetrack.result import PHASES
 
@@ -49,5 +49,4 @@ def write_examples(path: Path, examples: dict[str, Example]) -> None:
     arrays: dict[str, Any] = {"version": FORMAT_VERSION, "names": list(examples)}
     for number, example in enumerate(examples.values()):
         arrays |= {f"{field}{number}": array for field, array in example._asdict().items()}
-    with replacing(path) as partial, partial.open("wb") as file:
-        np.savez_compressed(file, **arrays)
+    write_archive(path, arrays)

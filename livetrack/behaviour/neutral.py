@@ -19,6 +19,8 @@ class Neutral:
     def __init__(self, present: np.ndarray, strain: float, t: float) -> None:
         self.vector = present.copy()
         self._strain, self._t = strain, t
+        self.share = 0.0
+        """How far it moved towards the present face in this frame."""
         self._retake(t)
 
     def _retake(self, t: float) -> None:
@@ -26,7 +28,7 @@ class Neutral:
 
     def settling(self, present: np.ndarray, strain: float, t: float) -> bool:
         """Call it first in each frame. True while the present face is being taken as neutral."""
-        self._elapsed, self._t = min(t - self._t, 0.2), t
+        self._elapsed, self._t, self.share = min(t - self._t, 0.2), t, 0.0
         if t >= self._ready_at and (strain < self._strain - _RELAXED_BY or self._away > _STUCK):
             self._retake(t)
         if t >= self._ready_at:
@@ -44,6 +46,6 @@ class Neutral:
             self._away += self._elapsed
 
     def _approach(self, present: np.ndarray, strain: float, seconds: float) -> None:
-        share = self._elapsed / (self._elapsed + seconds)
+        self.share = share = self._elapsed / (self._elapsed + seconds)
         self.vector += share * (present - self.vector)
         self._strain += share * (strain - self._strain)

@@ -1,37 +1,28 @@
-"""The face's regions, and the vector of shape and texture that describes each in a frame."""
+"""An object's regions, and the vector of shape and texture that describes each in a frame."""
 
 import cmath
+import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from livetrack.arca.alignment import Aligner
-from livetrack.shape import ibug
 from livetrack.shape.model import ShapeModel
 from livetrack.shape.similarity import as_points
 
-_MOUTH = [*ibug.OUTER_LIPS, *ibug.INNER_LIPS]
-_EYES = [*ibug.RIGHT_EYE, *ibug.LEFT_EYE]
-_BROWS = [*ibug.RIGHT_BROW, *ibug.LEFT_BROW]
-# name: (landmarks, slots, how far from them its pixels lie in crop pixels, threshold)
-_REGIONS = {
-    "face": (_BROWS + _EYES + _MOUTH, 6, 12.0, 3.0),
-    "mouth": (_MOUTH, 4, 9.0, 3.5),
-    "eyes": (_EYES, 4, 4.0, 1.5),
-    "brows": (_BROWS, 4, 5.0, 2.5),
-}
-PHASED = ("mouth", "eyes", "brows")
 HEAD_THRESHOLD = 6.0
-# What few faces at rest go beyond, in % of the eye distance: the gap between the lips, the mouth's
-# width, the eyelids' gap (from above) and the brows' height
-_RESTING_LIMITS = np.array([1.5, 62.0, -6.0, 28.5])
-# Points that expression hardly moves: the temples, the nose and the corners of the eyes
-_STEADY = [0, 1, 15, 16, 27, 28, 29, 30, 33, 36, 39, 42, 45]
-_STEADY_NOISE = 0.7  # crop pixels
-_SIDEWAYS = 0.4  # eyes and brows move up and down; sideways it is mostly gaze and light
+_MAX_NAME = 40
+_TAKEN = {"version", "t", "landmarks", "U", "V", "mask", "costs"}  # the other keys of analysis.npz
 _TEXTURE_WEIGHT = 10.0  # an RMS change of 0.1 in contrast counts as a unit of movement
+
+
+class Layout(NamedTuple):
+    points: list[int]
+    slots: int
+    reach: float  # how far from the points its pixels lie, in crop pixels
+    threshold: float
+    thinning: int = 1  # one pixel in this many is used
 
 
 class Region(NamedTuple):
@@ -48,31 +39,30 @@ class Description(NamedTuple):
 
 
 class Regions:
-    """Describes a frame so that a region's norm is about its RMS move, in % of the eye distance.
+    """Describes a frame so that a region's norm is about its RMS move.
 
     Warping to the mean shape takes most of an expression out of the texture, so shape joins it.
+    `measure` maps a shape's deviation from the mean to the moves that count, in the features' unit.
     """
 
-    def __init__(self, model: ShapeModel, aligner: Aligner) -> None:
+    def __init__(
+        self, model: ShapeModel, aligner: Aligner, layouts: dict[str, Layout], measure: np.ndarray
+    ) -> None:
         mean = model.reference.shape
-        right, left = mean[list(ibug.OUTER_EYE_CORNERS)]
-        self._percent = 100 / abs(left - right)
-        self._reference, self._unposed = model.reference, _without_pose(model) * self._percent
-        self._unposed[2 * np.array(_BROWS + _EYES)] *= _SIDEWAYS
-        self._gauges = _gauges(len(mean))
-        self._slack = _RESTING_LIMITS - self._gauges @ as_points(mean).ravel() * self._percent
-        covariance = self._unposed @ model.covariance @ self._unposed.T
+        self._reference, self._measure = model.reference, measure
+        self.phased = tuple(layouts)
+        covariance = measure @ model.covariance @ measure.T
         self.by_name: dict[str, Region] = {}
         sources: list[int] = []
         weights: list[float] = []
-        for name, (points, slots, reach, threshold) in _REGIONS.items():
-            coordinates = _coordinates(points)
+        for name, (points, slots, reach, threshold, thinning) in layouts.items():
+            coordinates = coordinates_of(points)
             near = np.abs(aligner.warp.pixels - mean[points, None]).min(axis=0) < reach
-            pixels = np.flatnonzero(near * aligner.mask)[:: 2 if name == "face" else 1]
+            pixels = np.flatnonzero(near * aligner.mask)[::thinning]
             start = len(sources)
             sources += [*coordinates, *(2 * len(mean) + pixels)]
             weights += [len(points) ** -0.5] * len(coordinates)
-            weights += [_TEXTURE_WEIGHT * len(pixels) ** -0.5] * len(pixels)
+            weights += [_TEXTURE_WEIGHT * max(len(pixels), 1) ** -0.5] * len(pixels)
             modes = np.linalg.eigh(covariance[np.ix_(coordinates, coordinates)])[1].T[::-1][:slots]
             # Positive is outwards: opening, widening and raising.
             outwards = mean[points] - 0.7 * mean[points].mean() - 0.3 * model.reference.centre
@@ -87,15 +77,18 @@ class Regions:
 
     def describe(self, normalised: np.ndarray, roll: float, texture: np.ndarray) -> Description:
         """The regions' spans, then `head`: how far the nose and eyes have swung with the head."""
-        shape = self._unposed.dot((normalised - self._reference.shape).view(np.float64))
-        turn = self._percent * (
-            normalised.item(30) - (normalised.item(1) + normalised.item(15)) / 2
-        )
-        parts = [shape, texture, (turn.real, turn.imag, 50 * roll)]
+        moves = self._measure.dot((normalised - self._reference.shape).view(np.float64))
+        turn = self._turn(normalised)
+        parts = [moves, texture, (turn.real, turn.imag, 50 * roll)]
         vector = np.concatenate(parts, dtype=np.float32).take(self._sources)
-        gap, width, lids, brows = np.maximum(self._gauges.dot(shape) - self._slack, 0).tolist()
-        strain = {"mouth": gap + width, "eyes": 2 * lids, "brows": brows}
-        return Description(vector * self._weights, strain | {"face": sum(strain.values())})
+        return Description(vector * self._weights, self._strain(moves))
+
+    def _turn(self, normalised: np.ndarray) -> complex:
+        return 0j
+
+    def _strain(self, moves: np.ndarray) -> dict[str, float]:
+        """Nothing is known of how such an object rests."""
+        return dict.fromkeys(self.by_name, 0.0)
 
     def describe_all(self, shapes: np.ndarray, textures: np.ndarray) -> Iterator[Description]:
         """For shapes in a picture's pixels."""
@@ -104,33 +97,18 @@ class Regions:
             yield self.describe(pose.undo(shape), cmath.phase(pose.linear), texture)
 
 
-regions_of = lru_cache(maxsize=4)(Regions)
+def one_region(model: ShapeModel, aligner: Aligner, name: str) -> Regions:
+    """For an object that is not a face. A unit is about 1% of its size."""
+    mean = model.reference.shape
+    layout = Layout(list(range(len(mean))), min(6, 2 * len(mean) - 4), 12.0, 3.0, thinning=2)
+    percent = 100 / np.ptp(as_points(mean), axis=0).max()
+    return Regions(model, aligner, {name: layout}, percent * np.eye(2 * len(mean)))
 
 
-def _coordinates(points: list[int]) -> np.ndarray:
+def is_region_name(name: str) -> bool:
+    """It goes into column titles, file keys and OSC addresses."""
+    return re.fullmatch(rf"\w[\w -]{{0,{_MAX_NAME - 1}}}", name) is not None and name not in _TAKEN
+
+
+def coordinates_of(points: list[int]) -> np.ndarray:
     return (2 * np.array(points)[:, None] + (0, 1)).ravel()
-
-
-def _gauges(points: int) -> np.ndarray:
-    """The linear measures that _RESTING_LIMITS bounds."""
-    gauges = np.zeros((4, points, 2))
-    spans = (
-        (ibug.UPPER_LIP, ibug.LOWER_LIP, 1),
-        ([48], [54], 0),
-        (ibug.LOWER_LIDS, ibug.UPPER_LIDS, 1),
-        (_BROWS, [36, 39, 42, 45], 1),
-    )
-    for gauge, (start, end, axis) in zip(gauges, spans, strict=True):
-        gauge[start, axis], gauge[end, axis] = -1 / len(start), 1 / len(end)
-    return gauges.reshape(4, -1)
-
-
-def _without_pose(model: ShapeModel) -> np.ndarray:
-    """The linear map that removes what the steady points predict: head pose above all."""
-    rigid = model.reference.rigid_basis()
-    covariance = model.covariance + 1e4 * rigid @ rigid.T
-    steady = _coordinates(_STEADY)
-    among = covariance[np.ix_(steady, steady)] + _STEADY_NOISE**2 * np.eye(len(steady))
-    unposed = np.eye(len(covariance))
-    unposed[:, steady] -= np.linalg.solve(among, covariance[steady]).T
-    return unposed

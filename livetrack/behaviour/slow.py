@@ -8,7 +8,7 @@ import numpy as np
 from livetrack.arca.window import Window
 from livetrack.behaviour.neutral import Neutral
 from livetrack.behaviour.phase import Phases
-from livetrack.behaviour.regions import PHASED, Description, Region, Regions
+from livetrack.behaviour.regions import Description, Region, Regions
 from livetrack.result import Phase
 
 _RECENT, _KEYS = 14, 10
@@ -24,6 +24,7 @@ class Behaviour(NamedTuple):
     slow: dict[str, np.ndarray]
     slowness: dict[str, np.ndarray]
     phase: dict[str, Phase]
+    shares: dict[str, float]  # how far each neutral face has just moved towards the present one
 
 
 class _RegionModel:
@@ -77,7 +78,7 @@ class SlowFeatures:
 
     def __init__(self, regions: Regions) -> None:
         self._models = {name: _RegionModel(region) for name, region in regions.by_name.items()}
-        self._frames = 0
+        self._phased, self._frames = regions.phased, 0
 
     def reset_neutral(self) -> None:
         for model in self._models.values():
@@ -88,16 +89,17 @@ class SlowFeatures:
         self._frames += 1
         turn, beat = divmod(self._frames, _REFIT_EVERY)
         covered = visible.min() < 0.5
-        behaviour = Behaviour({}, {}, {})
+        behaviour = Behaviour({}, {}, {}, dict.fromkeys(self._models, 0.0))
         for number, (name, model) in enumerate(self._models.items()):
             if not covered or visible[model.region.points].mean() > _SEEN:
                 present = description.vector[model.region.span]
                 refit = beat == 0 and turn % len(self._models) == number
                 model.update(present, description.strain[name], t, beat % _PUSH_EVERY == 0, refit)
+                behaviour.shares[name] = model.neutral.share if model.neutral else 0.0
             behaviour.slow[name], behaviour.slowness[name] = (
                 model.values.copy(),
                 model.slowness.copy(),
             )
-            if name in PHASED:
+            if name in self._phased:
                 behaviour.phase[name] = model.phases.phase
         return behaviour

@@ -14,9 +14,9 @@ DEFAULT_FPS = 30.0
 _TEXT_CODEC = cv2.VideoWriter.fourcc(*"ansi")  # FFmpeg would play a text file as a terminal
 
 
-def read_picture(path: Path) -> np.ndarray:
+def read_picture(path: Path, flags: int = cv2.IMREAD_COLOR) -> np.ndarray:
     """BGR uint8, turned as its EXIF tag says."""
-    image = cv2.imdecode(np.frombuffer(_contents(path), np.uint8), cv2.IMREAD_COLOR)
+    image = cv2.imdecode(np.frombuffer(_contents(path), np.uint8), flags)
     if image is None:
         raise SourceError(f"{path} is not a picture, or is damaged")
     return image
@@ -31,7 +31,11 @@ def pictures_in(folder: Path) -> list[Path]:
     ]
     if not paths:
         raise SourceError(f"the folder {folder} holds no pictures")
-    return sorted(paths, key=lambda p: re.sub(r"\d+", lambda n: n[0].zfill(24), p.name.casefold()))
+    return sorted(paths, key=lambda path: natural_order(path.name))
+
+
+def natural_order(name: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(24), name.casefold())
 
 
 def read_pictures(paths: list[Path]) -> TimedFrames:

@@ -12,6 +12,7 @@ from livetrack.cli.run import run
 from livetrack.cli.sync import sync
 from livetrack.cli.teach import teach
 from livetrack.cli.track import track
+from livetrack.cli.train import train
 from livetrack.errors import LivetrackError
 
 _ENVIRONMENT = {
@@ -33,7 +34,7 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=_Commands, commands=[run, listen, track, detect, analyze, sync, teach])
+@click.group(cls=_Commands, commands=[run, listen, track, detect, train, analyze, sync, teach])
 @click.version_option(package_name="livetrack")
 def main() -> None:
     """A real-time face tracker. Try `livetrack run demo`, and `livetrack listen` beside it."""

@@ -18,14 +18,16 @@ from livetrack.errors import OutputError, SourceError
     type=click.Path(path_type=Path, file_okay=False),
     help="Also save each picture in this folder, with the landmarks drawn on.",
 )
+@click.option("--dense", is_flag=True, help="Add the points that the model's graph infers.")
 @options.overwrite
 @options.model
 def detect(
-    images: tuple[Path, ...], folder: Path | None, overwrite: bool, model: Path | None
+    images: tuple[Path, ...], folder: Path | None, dense: bool, overwrite: bool, model: Path | None
 ) -> None:
     """Find the faces in IMAGES, or in folders of them, and print a JSON line for each."""
     from livetrack.capture.files import pictures_in, read_picture
-    from livetrack.publish.files import save_drawing
+    from livetrack.publish.drawing import draw
+    from livetrack.publish.files import save_picture
     from livetrack.publish.message import VERSION, face_to_map
 
     paths = [
@@ -40,11 +42,11 @@ def detect(
             click.echo(f"Error: {error}", err=True)
             failed = True
             continue
-        faces = livetrack.detect(image, model=model)
+        faces = livetrack.detect(image, model=model, dense=dense)
         size, maps = image.shape[1::-1], list(map(face_to_map, faces))
         click.echo(json.dumps({"v": VERSION, "source": str(path), "size": size, "faces": maps}))
         if drawings:
-            save_drawing(drawings[path], image, faces)
+            save_picture(drawings[path], draw(image, faces))
     if failed:
         raise SystemExit(1)
 

@@ -13,10 +13,12 @@ from livetrack.result import Result
 _REFRESH, _REFRESH_IN_LOG = 0.5, 5.0  # seconds
 
 
-def progress(steps: Iterable[Any] | None, doing: str, total: int | None) -> tqdm:
+def progress(
+    steps: Iterable[Any] | None, doing: str, total: int | None, unit: str = "frames"
+) -> tqdm:
     # tqdm's own measure hides the bar on a terminal that reports no size.
     columns, rows = shutil.get_terminal_size()
-    return tqdm(steps, doing, total, leave=False, ncols=columns - 1, nrows=rows, unit=" frames")
+    return tqdm(steps, doing, total, leave=False, ncols=columns - 1, nrows=rows, unit=f" {unit}")
 
 
 class StatusLine:

@@ -6,6 +6,7 @@ from scipy.linalg import lapack
 from livetrack.shape.similarity import Reference, as_complex, as_points
 
 _RIDGE = 0.02  # of the mean variance: the covariance of a few thousand shapes is nearly singular
+_IDENTITY = np.eye(2)
 
 
 class Graph:
@@ -26,6 +27,7 @@ class Graph:
         )
         points = np.arange(len(reference.shape))
         self.blocks = self.precision.reshape(len(points), 2, -1, 2)[points, :, points]  # A in (6)
+        self._diagonal_blocks = np.flatnonzero(np.kron(np.eye(len(points)), np.ones((2, 2))))
         # (6): x_k = A^-1 b, the shift from the mean being -A^-1 sum_{j != k} Q_kj (x_j - m_j)
         pull = -np.linalg.inv(self.blocks) @ self.precision.reshape(len(points), 2, -1)
         self.predictor = pull + np.eye(2 * len(points)).reshape(pull.shape)
@@ -37,15 +39,16 @@ class Graph:
     def reconcile(self, deviations: np.ndarray, precisions: np.ndarray) -> np.ndarray:
         """The most likely complex deviations, given each as seen with that precision.
 
-        Points with no precision are placed by the others: (6) for all of them at once.
+        A precision is a number or a 2x2 matrix. Points with none are placed by the others: (6) for
+        all of them at once.
         """
         # (Q + W) x = W d
-        weights = np.repeat(precisions + 1e-6, 2)
+        weights = precisions if precisions.ndim == 3 else precisions[:, None, None] * _IDENTITY
+        weights = weights + 1e-6 * _IDENTITY
         system = self.precision.copy()
-        system.flat[:: len(system) + 1] += weights
-        solution = lapack.dposv(
-            system.T, weights * as_points(deviations).ravel(), overwrite_a=True
-        )[1]
+        system.ravel()[self._diagonal_blocks] += weights.ravel()
+        pulls = (weights @ as_points(deviations)[..., None]).ravel()
+        solution = lapack.dposv(system.T, pulls, overwrite_a=True)[1]
         return as_complex(solution.reshape(-1, 2))
 
 

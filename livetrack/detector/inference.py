@@ -24,7 +24,8 @@ def choose(
     log_gammas = np.log(np.maximum(gammas, 1e-30))
     chosen = confidences.argmax(axis=1)
     state = offsets[np.arange(len(chosen)), chosen]
-    state, chosen = _sample(graph, offsets, log_gammas, state, chosen, sweeps)
+    if sweeps:
+        state, chosen = _sample(graph, offsets, log_gammas, state, chosen, sweeps)
     _ascend(graph, offsets, log_gammas, state, chosen)
     return graph.reference.shape + as_complex(state), chosen
 

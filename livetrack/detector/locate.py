@@ -7,14 +7,14 @@ import numpy as np
 from livetrack.detector.finder import Proposal
 from livetrack.detector.inference import choose
 from livetrack.detector.model import Model
-from livetrack.detector.network import Reading
+from livetrack.detector.reading import Reading
 from livetrack.shape.crop import cut
-from livetrack.shape.similarity import Similarity
+from livetrack.shape.similarity import IDENTITY, Similarity
 
 _GLIMPSE = 0.1  # the presence that a roughly placed crop needs, to earn a second look
 _FOUND = 0.55  # confidence
 _SMALLEST = 20  # pixels across a face's crop
-_GRAPH_FLOOR = 1e-3  # the gamma of the graph's own candidate
+GRAPH_FLOOR = 1e-3  # the gamma of the graph's own candidate
 _DOUBTFUL_ERROR = 3.0  # crop pixels, about 7% of the distance between the eye corners
 
 
@@ -50,22 +50,19 @@ class Sighting(NamedTuple):
         return _SMALLEST <= side <= 4 * min(size) and beyond < 0.2 * side
 
 
-def look(
-    model: Model, image: np.ndarray, placement: Similarity, mirror: np.ndarray | None = None
-) -> Sighting:
-    """Read one crop. Given the landmarks' mirror order, read its mirror image and undo that."""
+def look(model: Model, image: np.ndarray, placement: Similarity) -> Sighting:
+    """Read one crop, knowing no more than that the object is about there."""
     crop = cut(image, placement, model.crop_size)
-    if mirror is None:
-        return Sighting(placement, crop, model.detectors.read(crop))
-    seen = model.detectors.read(np.ascontiguousarray(crop[:, ::-1]))
-    shape = model.crop_size - 1 - seen.shape[mirror].conj()
-    reading = seen._replace(shape=shape, errors=seen.errors[mirror], visible=seen.visible[mirror])
-    return Sighting(placement, crop, reading)
+    return Sighting(placement, crop, model.detectors.read(crop))
 
 
-def placement_of(model: Model, proposal: Proposal) -> Similarity:
-    linear = proposal.extent / model.crop_size
-    return Similarity(linear, proposal.centre - linear * model.crop_middle)
+def look_at(
+    model: Model, image: np.ndarray, shape: np.ndarray, offset: Similarity = IDENTITY
+) -> Sighting:
+    """Read the crop that frames `shape`, or one that is `offset` from it."""
+    placement = model.reference.onto(shape).after(offset)
+    crop = cut(image, placement, model.crop_size)
+    return Sighting(placement, crop, model.detectors.read(crop, placement.undo(shape)))
 
 
 def proposal_of(model: Model, pose: Similarity) -> Proposal:
@@ -79,18 +76,26 @@ def infer(model: Model, sighting: Sighting) -> np.ndarray:
     """The shape that the graph chooses among a sighting's candidates, in the picture."""
     candidates, confidences = model.detectors.candidates(sighting.reading)
     pose = model.reference.onto(sighting.reading.shape)
-    shape = choose(model.graph, pose.undo(candidates), confidences, _GRAPH_FLOOR)[0]
+    shape = choose(model.graph, pose.undo(candidates), confidences, GRAPH_FLOOR)[0]
     return sighting.placement.after(pose).apply(shape)
+
+
+def fit(model: Model, image: np.ndarray, first: Sighting) -> Sighting:
+    """From a rough look to a good one."""
+    # The graph allows for neither roll nor scale, so the second crop takes them out.
+    shape = infer(model, first)
+    if model.detectors.follows:
+        shape = infer(model, look(model, image, model.reference.onto(shape)))
+    return look_at(model, image, shape)
 
 
 def acquire(model: Model, image: np.ndarray, proposal: Proposal) -> Sighting | None:
     """A well-framed look at the face that the finder proposes, if there really is one."""
-    first = look(model, image, placement_of(model, proposal))
+    first = look(model, image, proposal.placement(model.crop_size))
     if first.reading.presence < _GLIMPSE:
         return None
-    # The graph allows for neither roll nor scale, so the second crop takes them out.
-    sighting = look(model, image, model.reference.onto(infer(model, first)))
+    sighting = fit(model, image, first)
     if sighting.reading.presence > 0.9 and sighting.confidence < _FOUND:  # a profile, perhaps
-        sighting = look(model, image, model.reference.onto(sighting.shape))
+        sighting = look_at(model, image, sighting.shape)
     size = (image.shape[1], image.shape[0])
     return sighting if sighting.confidence > _FOUND and sighting.plausible(size) else None

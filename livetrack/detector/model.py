@@ -8,13 +8,21 @@ from pathlib import Path
 import numpy as np
 
 from livetrack.archive import read_archive
-from livetrack.detector.finder import Finder
+from livetrack.detector.dense import DenseGraph
+from livetrack.detector.finder import Finder, Tile
 from livetrack.detector.graph import Graph
+from livetrack.detector.klda import KldaDetectors
 from livetrack.detector.network import NetworkDetectors
+from livetrack.detector.network_finder import NetworkFinder
+from livetrack.detector.reading import LocalDetectors
+from livetrack.detector.template_finder import TemplateFinder
 from livetrack.errors import ModelError
+from livetrack.shape import ibug
 from livetrack.shape.model import ShapeModel
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+MAX_POINTS = 150
+IBUG = "ibug-68"
 SHIPPED = Path(__file__).parents[1] / "models" / "face" / "model.npz"
 
 ModelPath = str | os.PathLike[str]
@@ -23,24 +31,58 @@ ModelPath = str | os.PathLike[str]
 class Model:
     """Everything that was learned. It holds no state, so trackers share one."""
 
+    finder: Finder
+    detectors: LocalDetectors
+
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self.name = str(arrays.get("name", "face"))
+        self.is_face = str(arrays.get("markup", IBUG)) == IBUG
+        self.inner = ibug.INNER if self.is_face else slice(None)
+        """The landmarks that have the object on every side, as far as is known."""
         self.crop_size = int(arrays["crop_size"])
         self.crop_middle = (self.crop_size - 1) / 2 * (1 + 1j)
+        self.texture_side = int(arrays["texture_side"])
+        points = len(arrays["mean"])
+        if max(self.crop_size, 2 * self.texture_side, points) > MAX_POINTS:
+            raise ValueError("the model is larger than any that livetrack makes")
         self.shape = ShapeModel(arrays["mean"], arrays["covariance"], arrays["triangles"])
         self.reference = self.shape.reference
         self.graph = Graph(
             self.reference, arrays["covariance"], float(arrays["alpha"]), float(arrays["weight"])
         )
-        self.texture_side = int(arrays["texture_side"])
-        self.mean_texture, self.identity_basis = arrays["mean_texture"], arrays["identity_basis"]
-        self.finder = Finder(arrays["finder"].tobytes())
-        self.detectors = NetworkDetectors(
-            arrays["landmarks"].tobytes(), arrays["candidates"].tobytes()
-        )
-        # Parts that do not fit each other fail here, and not in the middle of a stream.
-        reading = self.detectors.read(np.zeros((self.crop_size, self.crop_size), np.uint8))
-        self.reference.onto(reading.shape)
-        self.identity_basis.dot(self.mean_texture - np.zeros(self.texture_side**2))
+        self.dense, self.detected = None, np.arange(points)
+        """The graph of every annotated point, and which of them the detectors find."""
+        if "dense_mean" in arrays:
+            self.dense = DenseGraph(arrays["dense_mean"], arrays["dense_modes"])
+            self.detected = arrays["detected"]
+        self.identity = None
+        """The mean texture, and the basis that tells people apart."""
+        if "landmarks" in arrays:
+            self.identity = arrays["mean_texture"], arrays["identity_basis"]
+            self.finder = NetworkFinder(arrays["finder"].tobytes())
+            self.detectors = NetworkDetectors(
+                arrays["landmarks"].tobytes(), arrays["candidates"].tobytes()
+            )
+        else:
+            self.finder, self.detectors = TemplateFinder(arrays), KldaDetectors(arrays, self.graph)
+
+
+def _tried(arrays: Mapping[str, np.ndarray]) -> Model:
+    """Parts that do not fit each other fail here, and not in the middle of a stream."""
+    with np.errstate(divide="raise", invalid="raise", over="raise"):
+        model = Model(arrays)
+        crop, mean = np.zeros((model.crop_size,) * 2, np.uint8), model.reference.shape
+        model.finder.scan(crop, Tile(0, 0, *crop.shape, 1))
+        readings = [model.detectors.read(crop, near) for near in (None, mean)]
+        check = sum((reading.shape - mean).sum() + reading.presence for reading in readings)
+        check += mean[model.shape.triangles].sum() + model.graph.precision.sum()
+        if model.dense:
+            check += model.dense.complete(model.detected, mean).sum()
+        if model.identity:
+            check += model.identity[1].dot(model.identity[0] - np.zeros(model.texture_side**2))[0]
+    if not np.isfinite(check) or (model.is_face and len(mean) != ibug.POINTS):
+        raise ValueError("the model's numbers are unsound")
+    return model
 
 
 def load_model(path: ModelPath | None) -> Model:
@@ -51,4 +93,4 @@ def load_model(path: ModelPath | None) -> Model:
 
 @lru_cache(maxsize=4)
 def _read(path: Path, _modified: int) -> Model:
-    return read_archive(path, "model", FORMAT_VERSION, ModelError, Model)
+    return read_archive(path, "model", FORMAT_VERSION, ModelError, _tried)

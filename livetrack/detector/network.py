@@ -1,9 +1,10 @@
 """The convolutional local detectors of the shipped face model."""
 
 import os
-from typing import NamedTuple
 
 import numpy as np
+
+from livetrack.detector.reading import Reading
 
 # Unless told before it is imported, onnxruntime starts a thread that reports usage to its maker.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -26,25 +27,16 @@ class Network:
         return self._session.run(self._outputs, {self._input: array})
 
 
-class Reading(NamedTuple):
-    """What the local detectors see in one crop. Lengths are in its pixels."""
-
-    shape: np.ndarray  # complex: each landmark's soft-argmax
-    errors: np.ndarray  # how far each is expected to be from the truth
-    visible: np.ndarray  # 0 to 1
-    presence: float  # the probability that the crop holds a face
-    features: np.ndarray
-
-
 class NetworkDetectors:
+    follows = False
+
     def __init__(self, landmarks: bytes, candidates: bytes) -> None:
         self._landmarks, self._candidates = Network(landmarks), Network(candidates)
 
-    def read(self, crop: np.ndarray) -> Reading:
+    def read(self, crop: np.ndarray, near: np.ndarray | None = None) -> Reading:
         points, errors, visible, presence, features = self._landmarks(crop)
         return Reading(points.view(complex)[:, 0], errors, visible, presence.item(), features)
 
     def candidates(self, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
-        """(points, m) complex positions, one for each peak of the scores, and their gammas."""
         points, confidences = self._candidates(reading.features)
         return points.view(complex)[..., 0], confidences

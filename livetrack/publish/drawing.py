@@ -21,7 +21,7 @@ def draw(image: np.ndarray, faces: Iterable[Face]) -> np.ndarray:
         points = np.rint(face.landmarks * (1 << _SHIFT)).astype(np.int32)
         span = float(np.ptp(face.landmarks, axis=0).max())
         width = max(1, round(span / 250))
-        for parts, closed in ((_OPEN, False), (_CLOSED, True)):
+        for parts, closed in ((_OPEN, False), (_CLOSED, True)) if face.pose else ():
             cv2.polylines(
                 canvas, [points[part] for part in parts], closed, _LINE, width, cv2.LINE_AA, _SHIFT
             )

@@ -12,15 +12,15 @@ from livetrack.archive import make_folder, replacing
 from livetrack.errors import OutputError
 from livetrack.publish.drawing import draw
 from livetrack.publish.message import Message
-from livetrack.result import Face, Result
+from livetrack.result import Result
 
 Write = Callable[[np.ndarray, Result, Message], object]
 
 
-def save_drawing(path: Path, image: np.ndarray, faces: list[Face]) -> None:
+def save_picture(path: Path, image: np.ndarray) -> None:
     make_folder(path.parent)
     with replacing(path) as partial:
-        partial.write_bytes(cv2.imencode(path.suffix, draw(image, faces))[1].tobytes())
+        partial.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
 
 
 def open_output(path: Path, fps: float) -> AbstractContextManager[Write]:

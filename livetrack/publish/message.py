@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from livetrack.errors import MessageError
-from livetrack.result import Event, Face, Result
+from livetrack.result import Event, Face, Pose, Result
 
 VERSION = 1
+POSE_KEYS = ("yaw", "pitch", "roll", "x", "y", "z")
 _EVENTS_REPEATED_FOR = 2.0  # seconds, so that a reader who skips messages misses none
 
 Message = dict[str, Any]
@@ -63,7 +64,7 @@ def _event_to_map(event: Event) -> Message:
 
 
 def face_to_map(face: Face) -> Message:
-    return {
+    plain = {
         "id": face.id,
         "confidence": round(face.confidence, 4),
         "landmarks": _listed(face.landmarks),
@@ -72,6 +73,10 @@ def face_to_map(face: Face) -> Message:
         "slowness": {region: _listed(values) for region, values in face.slowness.items()},
         "phase": face.phase,
     }
+    if face.pose:
+        plain["pose"] = {key: round(getattr(face.pose, key), 3) for key in POSE_KEYS}
+        plain["signals"] = {name: v and round(v, 3) for name, v in face.signals.items()}
+    return plain
 
 
 def _listed(values: np.ndarray) -> list[Any]:
@@ -113,4 +118,6 @@ def _face_from_map(face: Message) -> Face:
         {region: np.array(values, np.float32) for region, values in face["slow"].items()},
         {region: np.array(values, np.float32) for region, values in face["slowness"].items()},
         dict(face["phase"]),
+        Pose(*[float(face["pose"][key]) for key in POSE_KEYS]) if "pose" in face else None,
+        dict(face.get("signals", ())),
     )

@@ -16,6 +16,7 @@ class ShapeModel:
     def basis(self, modes: int) -> tuple[np.ndarray, np.ndarray]:
         """(4 + modes, points) orthonormal complex moves, rigid first; and the modes' variances."""
         rigid = self.reference.rigid_basis()
+        modes = min(modes, len(rigid) - 4)
         projection = np.eye(len(rigid)) - rigid @ rigid.T
         variances, vectors = np.linalg.eigh(projection @ self.covariance @ projection)
         columns = np.column_stack([rigid, vectors[:, ::-1][:, :modes]])

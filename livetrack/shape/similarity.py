@@ -42,6 +42,9 @@ class Similarity(NamedTuple):
         return np.array([[a.real, -a.imag, b.real], [a.imag, a.real, b.imag]])
 
 
+IDENTITY = Similarity(1, 0)
+
+
 def resampling(step: float, corner: complex = 0) -> Similarity:
     """From the pixels of a picture shrunk by `step` to those it was cut from, at `corner`."""
     return Similarity(step, corner + (step - 1) / 2 * (1 + 1j))

@@ -36,7 +36,7 @@ class PiecewiseAffine:
         # (pixels, points): the warp is linear in the shape, and this is its derivative
         self.barycentric = np.zeros((side * side, len(reference)), np.float32)
         self.barycentric[pixel, self._vertices] = self._weights.real
-        self._local_maps = _local_affine_maps(reference)
+        self._local_maps = local_affine_maps(reference, 0.5)
 
     def positions(self, shape: np.ndarray) -> np.ndarray:
         """W(x; p): where each grid pixel lies on `shape`, as a map for cv2.remap.
@@ -53,13 +53,15 @@ class PiecewiseAffine:
         return shape + along * moves + against * moves.conj()
 
 
-def _local_affine_maps(reference: np.ndarray) -> np.ndarray:
+def local_affine_maps(reference: np.ndarray, reach: float, conformal: bool = False) -> np.ndarray:
     """(2 * points, points): gives the a and b of the best z -> az + b conj(z) + c round each point.
 
+    If `conformal`, b is 0 and its rows are left out. `reach` is a share of the shape's spread.
     A neighbourhood, unlike a point's own triangles, does not collapse when an eye or mouth shuts.
     """
     offsets = reference - reference[:, None]
-    weights = np.exp(-0.5 * (np.abs(offsets) / (0.5 * reference.std())) ** 2) + 1e-3
-    design = np.stack([offsets, offsets.conj(), np.ones_like(offsets)], axis=2)
+    weights = np.exp(-0.5 * (np.abs(offsets) / (reach * reference.std())) ** 2) + 1e-3
+    terms = [offsets] if conformal else [offsets, offsets.conj()]
+    design = np.stack([*terms, np.ones_like(offsets)], axis=2)
     solutions = np.linalg.pinv(design * weights[..., None]) * weights[:, None]
-    return np.concatenate([solutions[:, 0], solutions[:, 1]])
+    return np.concatenate(solutions.swapaxes(0, 1)[:-1])

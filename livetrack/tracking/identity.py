@@ -13,7 +13,10 @@ SAME = 0.43
 
 def describe(model: Model, texture: np.ndarray) -> np.ndarray:
     """A unit vector. Its dot product with another person's is near 0."""
-    descriptor = model.identity_basis.dot(texture - model.mean_texture)
+    if model.identity is None:  # `train` does not learn to tell objects apart
+        return np.ones(1)
+    mean, basis = model.identity
+    descriptor = basis.dot(texture - mean)
     return descriptor / math.sqrt(descriptor.dot(descriptor) + 1e-12)
 
 

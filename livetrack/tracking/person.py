@@ -2,7 +2,9 @@
 
 import cmath
 
+from livetrack.behaviour.controls import Controls
 from livetrack.behaviour.gesture import Gesture, Spotter
+from livetrack.behaviour.pose import Lens
 from livetrack.behaviour.slow import SlowFeatures
 from livetrack.detector.model import Model
 from livetrack.result import Face, Phase
@@ -16,16 +18,17 @@ _UNBROKEN = 0.45  # the likeness of two frames in a row, below which there may h
 
 
 class Person:
-    def __init__(self, model: Model, track: Track, t: float, gestures: list[Gesture]) -> None:
+    def __init__(self, model: Model, track: Track, t: float, lens: Lens) -> None:
         self.id = 0
         """Given when they are first reported."""
         self.track, self.last_seen = track, t
-        self.liveness = Liveness(t)
+        self.liveness = Liveness(model.inner, t)
         self._gallery = Gallery(track.descriptor)
         self._regions = regions_for(model)
         self.slow = SlowFeatures(self._regions)
         self._phase: dict[str, Phase] = {}
-        self._spotters = [Spotter(gesture) for gesture in gestures]
+        self._spotters: dict[str, Spotter] = {}
+        self._controls = Controls(lens) if model.is_face else None
         self._last_descriptor = track.descriptor
         self._in_doubt, self._seen_clearly = False, track.clear
 
@@ -35,13 +38,16 @@ class Person:
     def claim_on(self, track: Track) -> float:
         """Above 0 if a newly found face may be theirs. An unclear one needs less likeness."""
         likeness = self.likeness(track)
+        in_place = 1e-3 * track.place.overlaps(self.track.place)
         if track.clear and self._seen_clearly:
-            return likeness - SAME
+            return likeness - SAME + in_place
         # `replaced` judges it again once it is in clear view.
-        return max(likeness - SAME / 2, 1e-3 * track.place.overlaps(self.track.place))
+        return max(likeness - SAME / 2, 0) + in_place
 
     def resume(self, track: Track) -> None:
         self.track, self._in_doubt = track, True
+        if self._controls:
+            self._controls.restart()
 
     def replaced(self) -> bool:
         """Whether the track has passed to someone else, as at a cut. Call it once a frame."""
@@ -58,7 +64,7 @@ class Person:
         self._gallery.add(track.descriptor)
         return False
 
-    def observe(self, t: float) -> tuple[Face, list[str]]:
+    def observe(self, t: float, gestures: dict[str, Gesture]) -> tuple[Face, list[str]]:
         """The face, and the names of what has just happened to it."""
         track, steadier = self.track, self.track.steadier
         self.last_seen = t
@@ -66,13 +72,28 @@ class Person:
             self.liveness.observe(steadier.normalised, track.sighting.reading.errors, t)
         roll = cmath.phase(track.place.extent)
         description = self._regions.describe(steadier.normalised, roll, steadier.texture)
-        slow, slowness, phase = self.slow.update(description, track.visible, t)
+        behaviour = self.slow.update(description, track.visible, t)
+        slow, slowness, phase, _ = behaviour
         names = [
             f"{part}_{now}"
             for part, now in phase.items()
             if now != self._phase.get(part, "neutral")
         ]
-        names += [s.gesture.name for s in self._spotters if s.update(description.vector, t)]
         self._phase = dict(phase)
+        pose, signals = None, dict[str, float | None]()
+        if self._controls:
+            pose, signals, movements = self._controls.update(
+                steadier.normalised, track.pose, track.visible, behaviour, t
+            )
+            # A taught gesture takes the place of the built-in event of its name.
+            names += [name for name in movements if name not in gestures]
+        for name, gesture in gestures.items():
+            if name not in self._spotters or self._spotters[name].gesture is not gesture:
+                self._spotters[name] = Spotter(gesture)
+            if self._spotters[name].update(description.vector, t):
+                names.append(name)
         landmarks, visible = as_points(track.shape).astype("f4"), track.visible.astype("f4")
-        return Face(self.id, track.confidence, landmarks, visible, slow, slowness, phase), names
+        face = Face(
+            self.id, track.confidence, landmarks, visible, slow, slowness, phase, pose, signals
+        )
+        return face, names

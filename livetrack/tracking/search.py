@@ -6,7 +6,7 @@ from itertools import cycle
 
 import numpy as np
 
-from livetrack.detector.finder import Proposal, Tile, distinct, pyramid
+from livetrack.detector.finder import Proposal, Tile, distinct
 from livetrack.detector.locate import Sighting, acquire
 from livetrack.detector.model import Model
 
@@ -19,7 +19,7 @@ _STALE_AFTER = 4  # steps
 class Search:
     def __init__(self, model: Model, size: tuple[int, int]) -> None:
         self._model = model
-        self._levels = pyramid(*size)
+        self._levels = model.finder.pyramid(*size)
         self._turns = _turns(self._levels)
         self._pending: list[Proposal] = []
         self._waited = 0

@@ -15,8 +15,7 @@ from livetrack.arca.alignment import Aligner, Gradients
 from livetrack.arca.template import Template
 from livetrack.detector.locate import Sighting
 from livetrack.detector.model import Model
-from livetrack.detector.network import Reading
-from livetrack.shape import ibug
+from livetrack.detector.reading import Reading
 from livetrack.shape.similarity import Similarity
 
 _MODES = 10
@@ -109,7 +108,7 @@ class Steadier:
             start, residual, gradients, self._template.basis, weights / outlying, precision
         )
         doubt = self._doubt(residual * outlying, gradients)
-        self.calm = self._frames > _SETTLING and bool(doubt[ibug.INNER].max() < _CALM)
+        self.calm = self._frames > _SETTLING and bool(doubt[self._model.inner].max() < _CALM)
         return Alignment(shape, doubt, prepared, expected, hidden, clear)
 
     def anchor(self, alignment: Alignment, reading: Reading) -> np.ndarray:
@@ -136,6 +135,11 @@ class Steadier:
         self._template.learn(self.texture, t)
         self.normalised = self._model.reference.normalise(shape)
         self._frames += 1
+
+    def images(self) -> np.ndarray:
+        aligner = self._grid.aligner
+        images = np.vstack([self._template.mean, self._template.basis]) * aligner.warp.inside
+        return images.reshape(len(images), aligner.warp.side, -1)
 
     def _doubt(self, residual: np.ndarray, gradients: Gradients) -> np.ndarray:
         change = self._grid.around_landmarks(residual * residual)

@@ -41,5 +41,5 @@ def gesture_of(model: Model, name: str, example: Example) -> Gesture:
     return Gesture(name, example, regions_for(model))
 
 
-def load_gestures(model: Model, path: Path) -> list[Gesture]:
-    return [gesture_of(model, name, example) for name, example in read_examples(path).items()]
+def load_gestures(model: Model, path: Path) -> dict[str, Gesture]:
+    return {name: gesture_of(model, name, seen) for name, seen in read_examples(path).items()}

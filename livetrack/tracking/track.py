@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from livetrack.detector.locate import Sighting, look, proposal_of
+from livetrack.detector.locate import Sighting, infer, look, look_at, proposal_of
 from livetrack.detector.model import Model
 from livetrack.shape.crop import cut
-from livetrack.shape.similarity import Similarity
+from livetrack.shape.similarity import IDENTITY, Similarity
 from livetrack.tracking.identity import describe
 from livetrack.tracking.motion import Motion
 from livetrack.tracking.steadier import Steadier
@@ -20,6 +20,7 @@ _MISFRAMED = 0.11  # of the crop's side
 _MAX_UNCHECKED = 2  # frames in a row without the detector
 _HEAD_REACH = 0.6  # of the side of its face's crop
 _DESCRIBE_EVERY = 0.15  # seconds, while nothing sudden happens
+_RECHECK_EVERY = 0.2  # seconds
 _TURNED = 0.3  # of the face's width that the nose is off its middle, at about 35 degrees
 _UNCOVERED = 0.9  # mean visibility
 
@@ -42,7 +43,7 @@ class Track:
         self._motion = Motion(model.reference.onto(sighting.shape), model.crop_size, t)
         self.confidence = sighting.confidence
         self._unchecked = self._shaky = 0
-        self._described_at = t
+        self._described_at = self._next_recheck = t
         self._settle(sighting.shape, t)
 
     def follow(self, image: np.ndarray, t: float) -> bool:
@@ -53,13 +54,14 @@ class Track:
         # The detector is half of a frame's cost, and has little to add while the template fits.
         alignment = None
         if steadier.calm and self.confidence > _CLEAR and self._unchecked < _MAX_UNCHECKED:
-            alignment = steadier.align(crop, Similarity(1, 0), self.visible, t)
+            alignment = steadier.align(crop, IDENTITY, self.visible, t)
         if alignment and steadier.calm:
             self._unchecked += 1
             shape = alignment.shape
         else:
-            first = Sighting(placement, crop, model.detectors.read(crop))
-            sighting, pose = self._well_framed(image, first)
+            near = alignment.shape if alignment else steadier.normalised
+            first = Sighting(placement, crop, model.detectors.read(crop, near))
+            sighting, pose = self._well_framed(image, self._rechecked(image, first, t))
             self.confidence = sighting.confidence
             self._shaky = self._shaky + 1 if self.confidence < _SHAKY else 0
             if (
@@ -87,6 +89,17 @@ class Track:
             ):
                 self.clear = False
 
+    def _rechecked(self, image: np.ndarray, sighting: Sighting, t: float) -> Sighting:
+        """Detectors that follow can stay on the wrong finger, so search again when in doubt."""
+        model, reading = self._model, sighting.reading
+        if not model.detectors.follows or reading.visible.min() > 0.5:
+            return sighting
+        if t < self._next_recheck and sighting.confidence > _CLEAR:
+            return sighting
+        self._next_recheck = t + _RECHECK_EVERY
+        fresh = look_at(model, image, infer(model, look(model, image, sighting.placement)))
+        return fresh if fresh.reading.visible.sum() > reading.visible.sum() + 1 else sighting
+
     def _well_framed(self, image: np.ndarray, sighting: Sighting) -> tuple[Sighting, Similarity]:
         """The sighting, or a second if the face was far from its middle; and the pose in it."""
         reference = self._model.reference
@@ -95,18 +108,22 @@ class Track:
         misframing = shift / self._model.crop_size + 0.3 * abs(cmath.log(pose.linear))
         if misframing < _MISFRAMED or sighting.reading.presence < _WORTH_REFRAMING:
             return sighting, pose
-        sighting = look(self._model, image, sighting.placement.after(pose))
+        sighting = look_at(self._model, image, sighting.shape)
         return sighting, reference.onto(sighting.reading.shape)
 
     def _settle(self, shape: np.ndarray, t: float) -> None:
         self.shape = shape
-        pose = self._model.reference.onto(shape)
+        self.pose = pose = self._model.reference.onto(shape)
         self._motion.observe(pose, t)
         self.place = proposal_of(self._model, pose)
         if self.steadier.upset or t - self._described_at > _DESCRIBE_EVERY:
             self.descriptor, self._described_at = describe(self._model, self.steadier.texture), t
         uncovered = float(self.visible.sum()) > _UNCOVERED * len(self.visible)
-        nose, right, left = self.steadier.normalised.real[[30, 1, 15]].tolist()
-        facing = abs(nose - (right + left) / 2) < _TURNED * (left - right)
+        facing = not self._model.is_face or _facing(self.steadier.normalised)
         self.clear = uncovered and facing and self.confidence > _CLEAR
         """Whether the face is seen well enough to tell whose it is."""
+
+
+def _facing(normalised: np.ndarray) -> bool:
+    nose, right, left = normalised.real[[30, 1, 15]].tolist()
+    return abs(nose - (right + left) / 2) < _TURNED * (left - right)

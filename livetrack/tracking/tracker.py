@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from livetrack.behaviour.head import learned_head
+from livetrack.behaviour.pose import DEFAULT_FOV, Lens, check_fov
 from livetrack.detector.locate import Sighting
 from livetrack.detector.model import ModelPath, load_model
 from livetrack.result import Event, Result
@@ -29,22 +31,29 @@ class Tracker:
     """Follows up to `max_faces` faces through the frames of one video.
 
     `model` is the path of a model file, or None for the shipped face model. `gestures` is the path
-    of a file from `livetrack teach`, whose gestures are then reported as events.
+    of a file from `livetrack teach`, whose gestures are then reported as events. `fov` is the
+    camera's field of view, in degrees across the frame's longer side.
     A tracker does no I/O and starts no thread, and belongs to one thread.
     """
 
     _steadier = Steadier
 
     def __init__(
-        self, model: ModelPath | None = None, max_faces: int = 1, gestures: ModelPath | None = None
+        self,
+        model: ModelPath | None = None,
+        max_faces: int = 1,
+        gestures: ModelPath | None = None,
+        fov: float = DEFAULT_FOV,
     ) -> None:
         if not 1 <= max_faces <= MAX_FACES:
             raise ValueError(f"max_faces must be from 1 to {MAX_FACES}, not {max_faces}")
+        check_fov(fov)
         with one_blas_thread:
-            self._model, self._max_faces = load_model(model), max_faces
+            self.model, self._max_faces, self._fov = load_model(model), max_faces, fov
             # Built now, and not in the frame that first shows a face
-            regions_for(self._model)
-            self._gestures = [] if gestures is None else load_gestures(self._model, Path(gestures))
+            regions_for(self.model)
+            learned_head()
+            self.gestures = {} if gestures is None else load_gestures(self.model, Path(gestures))
         self._ids, self._event_ids, self._frames = count(1), count(1), count()
         self.reset()
 
@@ -61,6 +70,10 @@ class Tracker:
         for person in self._present + self._missing:
             if face_id in (None, person.id):
                 person.slow.reset_neutral()
+
+    def basis_images(self) -> np.ndarray | None:
+        """(1 + k, side, side): the first face's mean texture, then ARCA's basis images."""
+        return self._present[0].track.steadier.images() if self._present else None
 
     def update(self, frame: np.ndarray, t: float | None = None) -> Result:
         """Track one BGR or grey uint8 frame, taken at `t` seconds (by default, now).
@@ -87,14 +100,14 @@ class Tracker:
         self._present.sort(key=lambda person: person.id)
         faces, events = [], []
         for person in self._present:
-            face, names = person.observe(t)
+            face, names = person.observe(t, self.gestures)
             faces.append(face)
             events += [Event(next(self._event_ids), t, person.id, name) for name in names]
         return Result(tuple(faces), next(self._frames), t, size, tuple(events))
 
     def _start(self, image: np.ndarray, size: tuple[int, int], t: float) -> None:
         self.reset()
-        self._size, self._t, self._search = size, t, Search(self._model, size)
+        self._size, self._t, self._search = size, t, Search(self.model, size)
         for sighting in islice(self._search.everywhere(image), self._max_faces):
             self._admit(sighting)
 
@@ -140,7 +153,7 @@ class Tracker:
             ):
                 self._rival = self._person_of(track)
         elif rival.track.follow(image, self._t) and _size_of(rival) > least:
-            rival.observe(self._t)
+            rival.observe(self._t, {})
             if rival.liveness.alive(self._t):
                 self._lose(picture)
                 self._present.append(rival)
@@ -162,7 +175,7 @@ class Tracker:
 
     def _new_track(self, sighting: Sighting) -> Track | None:
         """None if the face is tracked already."""
-        track = Track(self._model, sighting, self._size, self._t, self._steadier)
+        track = Track(self.model, sighting, self._size, self._t, self._steadier)
         track.mind(person.track for person in self._present)
         return None if any(track.place.overlaps(p.track.place) for p in self._present) else track
 
@@ -170,7 +183,7 @@ class Tracker:
         """The missing person that the track shows, or a new one."""
         known = max(self._missing, key=lambda person: person.claim_on(track), default=None)
         if known is None or known.claim_on(track) <= 0:
-            return Person(self._model, track, self._t, self._gestures)
+            return Person(self.model, track, self._t, Lens(self._size, self._fov))
         self._missing.remove(known)
         known.resume(track)
         return known

@@ -2,7 +2,7 @@
 
 import argparse
 
-from tools.benchmark import analysis, behaviour, clips, gestures, speed, steadiness, stills
+from tools.benchmark import analysis, behaviour, clips, gestures, objects, speed, steadiness, stills
 from tools.benchmark.common import Row
 
 SECTIONS = {
@@ -24,6 +24,12 @@ SECTIONS = {
     "methods": analysis.methods,
     "sync": analysis.sync,
     "analyze": speed.analysis_scale,
+    "hands": objects.hands,
+    "hearts": objects.hearts,
+    "densify": objects.densification,
+    "hand-clip": objects.hand_clip,
+    "klda-face": objects.klda_face,
+    "train": speed.training_scale,
 }
 
 

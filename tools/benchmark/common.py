@@ -37,9 +37,8 @@ def peer_on_still(peer: Peer, image: np.ndarray, truth: np.ndarray) -> np.ndarra
     return nearest_mesh(peer.process([image]).meshes[0], truth.mean(), truth.std())
 
 
-@cache
-def mesh_map() -> MeshMap:
-    """From the default mesh to the 68 points, fitted on 300w/train."""
+def labelled_meshes() -> tuple[np.ndarray, np.ndarray]:
+    """The default mesh of each face of 300w/train that the peer finds, and its annotation."""
     saved = data.BUILD / "peer-meshes.pickle"
     if not saved.exists():
         with Peer(static_image_mode=True, max_num_faces=4) as peer:
@@ -48,7 +47,13 @@ def mesh_map() -> MeshMap:
         data.BUILD.mkdir(exist_ok=True)
         saved.write_bytes(pickle.dumps([pair for pair in pairs if pair[0] is not None]))
     meshes, annotations = zip(*pickle.loads(saved.read_bytes()), strict=True)
-    return MeshMap(np.array(meshes), np.array(annotations))
+    return np.array(meshes), np.array(annotations)
+
+
+@cache
+def mesh_map() -> MeshMap:
+    """From the default mesh to the 68 points, fitted on 300w/train."""
+    return MeshMap(*labelled_meshes())
 
 
 def first_shapes(results: Iterable[livetrack.Result]) -> np.ndarray:

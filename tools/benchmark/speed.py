@@ -1,5 +1,6 @@
 """Frame cost, start-up and memory."""
 
+import shutil
 import subprocess
 import sys
 import time
@@ -117,3 +118,15 @@ def analysis_scale() -> Iterator[Row]:
         seconds, samples = _watched("analyze", clip, "--out", data.BUILD / "analysis")
         yield Row(f"analyze {name}: s", seconds, at_most=playing_time / 4)
         yield Row(f"analyze {name}: peak MB", max(samples), at_most=2000)
+
+
+def training_scale() -> Iterator[Row]:
+    for count, most in ((30, 60), (300, 600)):
+        folder = data.BUILD / f"faces-{count}"
+        folder.mkdir(parents=True, exist_ok=True)
+        for picture in data.pictures("300w/train")[::6][:count]:
+            shutil.copy(picture, folder)
+            shutil.copy(picture.with_suffix(".pts"), folder)
+        seconds, samples = _watched("train", folder, "--out", folder.with_suffix(".npz"))
+        yield Row(f"train on {count} faces: s", seconds, at_most=most)
+        yield Row(f"train on {count} faces: peak MB", max(samples), at_most=2000)

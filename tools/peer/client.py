@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -13,6 +14,23 @@ from tools.data import ROOT
 ENVIRONMENT = ROOT / ".venv-peer"
 
 
+@cache
+def _python_with(package: str) -> Path:
+    """The peers' environment is made on first use."""
+    python = ENVIRONMENT / "bin" / "python"
+    if not python.exists():
+        subprocess.run(["python3", "-m", "venv", ENVIRONMENT], check=True)
+    install = [str(python), "-m", "pip", "--disable-pip-version-check", "install", "-q", package]
+    subprocess.run(install, check=True)
+    return python
+
+
+def dlib_shapes(training: list, testing: list) -> np.ndarray:
+    """Train dlib's shape predictor on (grey picture, points), and run it in the others' boxes."""
+    worker = [_python_with("dlib-bin"), Path(__file__).with_name("dlib_worker.py")]
+    return pickle.loads(subprocess.check_output(worker, input=pickle.dumps((training, testing))))
+
+
 class Reply(NamedTuple):
     meshes: list[list[np.ndarray]]  # for each frame, each face's (vertices, 3) in pixels
     wall: list[float]  # seconds for each frame
@@ -20,15 +38,11 @@ class Reply(NamedTuple):
 
 
 class Peer:
-    """One Face Mesh in another process. Its environment is made on first use."""
+    """One Face Mesh in another process."""
 
     def __init__(self, **options: Any) -> None:
-        python = ENVIRONMENT / "bin" / "python"
-        if not python.exists():
-            subprocess.run(["python3", "-m", "venv", ENVIRONMENT], check=True)
-            subprocess.run([python, "-m", "pip", "install", "mediapipe==0.10.21"], check=True)
         self._worker = subprocess.Popen(
-            [python, Path(__file__).with_name("worker.py")],
+            [_python_with("mediapipe==0.10.21"), Path(__file__).with_name("worker.py")],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -13,11 +13,11 @@ from scipy.spatial import Delaunay
 from torch import Tensor, nn
 
 from livetrack.arca.alignment import Aligner
-from livetrack.detector.model import FORMAT_VERSION, SHIPPED
+from livetrack.detector.model import SHIPPED
 from livetrack.shape import ibug
 from livetrack.shape.model import ShapeModel
 from livetrack.shape.similarity import as_points
-from tools.training import faces, loop, train_finder, train_student
+from tools.training import dense_face, faces, loop, train_finder, train_student
 from tools.training.crops import CropSampler
 from tools.training.graph_weights import choose_graph_weights
 from tools.training.identity import fit_identity
@@ -147,7 +147,7 @@ def main() -> None:
     alpha, weight = choose_graph_weights(student, covariance)
     np.savez_compressed(
         SHIPPED,
-        version=FORMAT_VERSION,
+        version=1,  # version 2 added only what `livetrack train` writes
         crop_size=faces.CROP,
         mean=reference.shape,
         covariance=covariance,
@@ -155,6 +155,7 @@ def main() -> None:
         texture_side=TEXTURE_SIDE,
         mean_texture=mean_texture,
         identity_basis=identity_basis,
+        **dense_face.arrays(reference),
         alpha=alpha,
         weight=weight,
         landmarks=_quantised(_to_onnx(_Landmarks(student), crop)),

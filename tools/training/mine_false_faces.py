@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from livetrack.detector.locate import look, placement_of
+from livetrack.detector.locate import look
 from livetrack.detector.model import load_model
 from livetrack.shape.crop import cut
 from livetrack.shape.similarity import Similarity
@@ -20,7 +20,7 @@ def main() -> None:
         image = data.read(path)
         for variant in (image, cv2.flip(image, 0), 255 - cv2.transpose(image)):
             for proposal in model.finder.scan_all(variant)[:3]:
-                first = look(model, variant, placement_of(model, proposal))
+                first = look(model, variant, proposal.placement(model.crop_size))
                 if first.reading.presence > PRESENCE:
                     placement = model.reference.onto(first.shape).after(with_margin)
                     crops.append(cut(variant, placement, CROP + 2 * MARGIN))

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from livetrack.detector.finder import BRIGHTNESS, SIDE, STRIDE
+from livetrack.detector.network_finder import BRIGHTNESS, SIDE, STRIDE
 from livetrack.shape.similarity import Similarity
 from tools import data
 from tools.training import degrade, faces, loop

@@ -1,0 +1,48 @@
+"""What a program is steered by: one person's pose, signals, and the events that they make."""
+
+import math
+
+import numpy as np
+
+from livetrack.behaviour.head import FACING, learned_head
+from livetrack.behaviour.movements import Movements
+from livetrack.behaviour.pose import Lens, SteadyPose
+from livetrack.behaviour.signals import Signals
+from livetrack.behaviour.slow import Behaviour
+from livetrack.result import Pose
+from livetrack.shape.similarity import Similarity
+
+
+class Controls:
+    def __init__(self, lens: Lens) -> None:
+        self._lens, self._head, self._signals = lens, learned_head(), Signals()
+        self.restart()
+
+    def restart(self) -> None:
+        """After a gap, across which no movement can be followed."""
+        self._axes, self._pose, self._movements = FACING, SteadyPose(), Movements()
+
+    def update(
+        self,
+        normalised: np.ndarray,
+        placement: Similarity,
+        visible: np.ndarray,
+        behaviour: Behaviour,
+        t: float,
+    ) -> tuple[Pose, dict[str, float | None], list[str]]:
+        """`placement` puts the upright, `normalised` shape in the frame."""
+        fit = self._head.fit(normalised, self._axes)
+        self._axes, front = fit.axes, self._head.from_the_front(normalised, fit)
+        signals = self._signals.update(front, fit.axes[2], visible, behaviour.shares)
+        expression = max(math.hypot(*behaviour.slow[part].tolist()) for part in behaviour.phase)
+        fit, eyes = (
+            fit.moved(placement),
+            placement.linear * upper_face(normalised) + placement.shift,
+        )
+        pose = self._pose.update(self._lens.pose(fit), eyes, fit.scale, expression)
+        return pose, signals, self._movements.update(pose, signals, t)
+
+
+def upper_face(shape: np.ndarray) -> complex:
+    """The middle of the nose's bridge and the eyes' inner corners."""
+    return sum(map(shape.item, (27, 28, 29, 39, 42))) / 5

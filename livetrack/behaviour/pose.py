@@ -1,0 +1,75 @@
+"""Head pose, kept still while only the expression changes."""
+
+import math
+
+from livetrack.behaviour.head import HeadFit
+from livetrack.result import Pose
+
+DEFAULT_FOV = 60.0  # degrees across the frame's longer side
+_DEGREES_PER_CM = 9.0  # the most that a head turns as its eyes travel: about a pivot 6 cm back
+_BACKLASH = 0.02  # cm
+_RESTING_SLACK, _SLACK, _MOST_SLACK = 0.2, 0.5, 4.0  # degrees; _SLACK for each unit of expression
+
+
+class Lens:
+    def __init__(self, size: tuple[int, int], fov: float) -> None:
+        self._focal = max(size) / 2 / math.tan(math.radians(fov / 2))
+        self._centre = complex(size[0] - 1, size[1] - 1) / 2
+
+    def pose(self, fit: HeadFit) -> Pose:
+        """Of a fit in the frame's pixels."""
+        ray = (fit.origin - self._centre) / self._focal
+        length = math.hypot(1, abs(ray))
+        # The fit sees the head along the ray, so turn its axes as far as the ray is off centre.
+        (across, down, back), (across_z, down_z, back_z) = fit.axes, fit.depths
+        along = (ray.conjugate() * back).real
+        back += ray * (back_z - along / (1 + length)) / length
+        back_z = (back_z - along) / length
+        across_y, down_y = (
+            (axis + ray * (z - (ray.conjugate() * axis).real / (1 + length)) / length).imag
+            for axis, z in ((across, across_z), (down, down_z))
+        )
+        z = self._focal / fit.scale
+        return Pose(
+            math.degrees(math.atan2(-back.real, back_z)),
+            math.degrees(math.asin(min(max(back.imag, -1), 1))),
+            math.degrees(math.atan2(-across_y, down_y)),
+            ray.real * z,
+            ray.imag * z,
+            z,
+        )
+
+
+def check_fov(fov: float) -> None:
+    if not 1 <= fov <= 170:
+        raise ValueError(f"fov must be from 1 to 170 degrees, not {fov}")
+
+
+class SteadyPose:
+    """A detector that sees a mouth open misplaces the rest a little, as if the head had turned.
+
+    But a head that turns carries its eyes with it. So yaw and pitch change only as far as the eyes'
+    travel allows, while staying within a slack of the fit that grows with the expression.
+    """
+
+    def __init__(self) -> None:
+        self._eyes: complex | None = None
+        self._yaw = self._pitch = 0.0
+
+    def update(self, fitted: Pose, eyes: complex, scale: float, expression: float) -> Pose:
+        """`eyes` is in pixels, `scale` in pixels for each cm, and `expression` in slow units."""
+        if self._eyes is None:
+            self._eyes, self._yaw, self._pitch = eyes, fitted.yaw, fitted.pitch
+        travel = eyes - self._eyes
+        travel *= max(1 - _BACKLASH * scale / (abs(travel) + 1e-9), 0)
+        self._eyes += travel
+        turn = travel * _DEGREES_PER_CM / scale
+        slack = min(_RESTING_SLACK + _SLACK * expression, _MOST_SLACK)
+        self._yaw = _followed(self._yaw, fitted.yaw, turn.real, slack)
+        self._pitch = _followed(self._pitch, fitted.pitch, -turn.imag, slack)
+        return Pose(self._yaw, self._pitch, fitted.roll, fitted.x, fitted.y, fitted.z)
+
+
+def _followed(angle: float, fitted: float, turn: float, slack: float) -> float:
+    angle += min(max(fitted - angle, min(turn, 0)), max(turn, 0))
+    return min(max(angle, fitted - slack), fitted + slack)

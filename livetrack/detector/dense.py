@@ -1,0 +1,49 @@
+"""Densification, section 5.4 of the graph paper: points placed by the graph alone."""
+
+import numpy as np
+
+from livetrack.shape.similarity import Reference, as_complex, as_points
+
+_NOISE = 0.1  # crop pixels: how far a known point may lie from where the modes can put it
+_MODES = 150
+_SMOOTH = 0.3  # square crop pixels of smooth bending that a few dozen shapes do not show
+
+
+class DenseGraph:
+    """The global term (1), as a mean and the (k, points) complex modes of its covariance."""
+
+    def __init__(self, mean: np.ndarray, modes: np.ndarray) -> None:
+        self.mean, self.modes = mean, modes
+        # The modes that were left out are each nearly as large as the last.
+        self._noise = _NOISE**2 + 0.3 * float(np.linalg.norm(modes[-1])) ** 2
+
+    def complete(self, known: np.ndarray, points: np.ndarray) -> np.ndarray:
+        """Every point, given the complex `points` at the indices `known`, which are kept."""
+        pose = Reference(self.mean[known]).onto(points)
+        centred, one = self.mean - self.mean.mean(), np.ones(len(self.mean))
+        modes = np.vstack([self.modes, centred, 1j * centred, 50 * one, 50j * one])
+        seen = as_points(modes[:, known]).reshape(len(modes), -1)
+        deviations = as_points(pose.undo(points) - self.mean[known]).ravel()
+        # (6) for all the unknown points at once: the mean of the Gaussian conditional
+        amounts = np.linalg.solve(
+            seen @ seen.T + self._noise * np.eye(len(seen)), seen @ deviations
+        )
+        shape = pose.apply(self.mean + amounts @ modes)
+        shape[known] = points
+        return shape
+
+
+def covariance_of(reference: Reference, shapes: np.ndarray) -> np.ndarray:
+    """That of (n, points) complex shapes laid on the reference, in the order x0, y0, x1, ..."""
+    mean = reference.shape
+    deviations = as_points(np.array([reference.normalise(shape) for shape in shapes]) - mean)
+    deviations = deviations.reshape(len(shapes), -1)
+    smooth = np.exp(-0.5 * (np.abs(mean - mean[:, None]) / (0.5 * mean.std())) ** 2)
+    return deviations.T @ deviations / len(shapes) + _SMOOTH * np.kron(smooth, np.eye(2))
+
+
+def fit_dense_graph(reference: Reference, shapes: np.ndarray) -> DenseGraph:
+    variances, vectors = np.linalg.eigh(covariance_of(reference, shapes))
+    modes = (vectors * np.sqrt(variances.clip(0))).T[::-1][:_MODES]
+    modes = as_complex(modes.reshape(len(modes), -1, 2))
+    return DenseGraph(reference.shape, modes.astype(np.complex64))

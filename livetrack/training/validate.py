@@ -1,0 +1,88 @@
+"""Cross-validation: the graph's weights, the threshold of presence, and the error to expect."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from livetrack.detector.locate import fit, infer, look, look_at
+from livetrack.detector.model import Model
+from livetrack.shape.similarity import IDENTITY, as_complex
+from livetrack.tracking.still import detect_with
+from livetrack.training.local import Arrays
+from livetrack.training.views import Example, Views, dead_leaves
+
+ALPHAS, WEIGHTS = (0.1, 0.3, 0.5, 0.7, 0.9, 0.98), (0.2, 0.4, 0.8, 1.6)
+_VIEWS_PER_FOLD = 24
+_ELSEWHERE = 0.5  # of the shape's radius: a fit this far off is of something else
+
+
+class Fold(NamedTuple):
+    arrays: Arrays
+    held_out: Sequence[Example]
+
+
+class Outcome(NamedTuple):
+    """How a model that had not seen an example did on it."""
+
+    example: Example
+    found: np.ndarray | None
+
+    @property
+    def error(self) -> float:
+        """In pixels of the example's image."""
+        if self.found is None:
+            return np.inf
+        return float(np.abs(self.found - self.example.shape)[self.example.known].mean())
+
+
+def graph_weights(folds: Sequence[Fold]) -> Arrays:
+    """Alpha, then the weight of shape against texture, on views that are moved and covered."""
+    cases = []
+    for arrays, held_out in folds:
+        model = Model(arrays)
+        views = Views(held_out, model.reference, np.random.default_rng(1))
+        seen = views.many(_VIEWS_PER_FOLD, misplaced=0.7)
+        cases.append([(look(model, view.crop, IDENTITY), view.shape) for view in seen])
+
+    def error(settings: Arrays) -> float:
+        models = (Model(fold.arrays | settings) for fold in folds)
+        return sum(
+            np.abs(look_at(model, first.crop, infer(model, first)).shape - truth).mean()
+            for model, seen in zip(models, cases, strict=True)
+            for first, truth in seen
+        )
+
+    best = min(({"alpha": alpha} for alpha in ALPHAS), key=error)
+    return min((best | {"weight": weight} for weight in WEIGHTS), key=error)
+
+
+def presence_threshold(folds: Sequence[Fold]) -> Arrays:
+    """Between the evidence for the objects, and that for the finder's best mistakes."""
+    right, wrong, rng = [], [0.0], np.random.default_rng(2)
+    for arrays, held_out in folds:
+        model = Model(arrays)
+        right += [look_at(model, e.image, e.shape).reading.features for e in held_out]
+        scenes = [(e.image, e.shape) for e in held_out] + [(dead_leaves(rng), None)] * 2
+        for image, truth in scenes:
+            for proposal in model.finder.scan_all(image)[:3]:
+                if truth is None or abs(proposal.centre - truth.mean()) > truth.std():
+                    first = look(model, image, proposal.placement(model.crop_size))
+                    wrong.append(fit(model, image, first).reading.features)
+    usual, mistaken = np.median(right), np.quantile(wrong, 0.95)
+    return {"presence_threshold": min(max(mistaken + 0.3, 0.25 * usual), 0.6 * usual)}
+
+
+def outcomes(folds: Sequence[Fold]) -> list[Outcome]:
+    """`detect` on each held-out example, with no box."""
+    results = []
+    for arrays, held_out in folds:
+        model = Model(arrays)
+        for example in held_out:
+            shapes = [as_complex(face.landmarks) for face in detect_with(model, example.image)]
+            nearest = min(
+                (Outcome(example, s) for s in shapes), key=lambda o: o.error, default=None
+            )
+            near = nearest and nearest.error < _ELSEWHERE * example.shape.std()
+            results.append(nearest if nearest and near else Outcome(example, None))
+    return results
