@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from livetrack.errors import LivetrackError, OutputError
+from livetrack.limits import MAX_UNPACKED
 
-MAX_UNPACKED = 200_000_000  # bytes
 Contents = TypeVar("Contents")
 
 
@@ -36,8 +36,6 @@ def check_writable(path: Path) -> None:
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:
         raise OutputError(f"cannot write {path}: {error.strerror}") from None
-    if path.is_dir():
-        raise OutputError(f"cannot write {path}: it is a folder")
 
 
 def write_archive(path: Path, arrays: Mapping[str, Any]) -> None:

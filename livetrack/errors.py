@@ -1,5 +1,13 @@
 """The errors that name a cause the user can put right."""
 
+import re
+
+
+def without_passwords(text: str) -> str:
+    """For text that may quote an address which we never got to parse."""
+    text = re.sub(r"(\w:/+)[^\s/]*:.*@", r"\1***@", text)
+    return re.sub(r"(?i)(://\S*?(pass|pwd|token|key|secret|auth)\w*=)\S+", r"\1***", text)
+
 
 class LivetrackError(Exception):
     """The base of them all. Its message has a line for each fault, and holds no password."""
@@ -7,6 +15,10 @@ class LivetrackError(Exception):
 
 class SourceError(LivetrackError):
     """A camera, stream, file or folder cannot be read."""
+
+
+class LoginError(SourceError):
+    """A camera refuses the user name or the password, which no retry will put right."""
 
 
 class ModelError(LivetrackError):

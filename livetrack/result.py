@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 Status = Literal["connecting", "live", "reconnecting", "ended"]
 Phase = Literal["neutral", "onset", "apex", "offset"]
+STATUSES: tuple[Status, ...] = get_args(Status)
 PHASES: tuple[Phase, ...] = get_args(Phase)
 
 
@@ -60,7 +61,7 @@ class Event:
     t: float
     face: int
     name: str
-    """A region's new phase, as in `mouth_onset`, or the name of a gesture."""
+    """A region's new phase, as in `mouth_onset`, or `blink`, `nod` and the like, or a gesture."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -82,3 +83,5 @@ class Result:
     """Changes when the publisher restarts."""
     seq: int | None = None
     """Counts a run's messages."""
+    cause: str | None = None
+    """Why the source is `reconnecting`, if that is known."""

@@ -6,7 +6,8 @@ import pytest
 
 import livetrack
 from livetrack.detector.model import load_model
-from tests.support import free_port, write_video
+from tests.support import write_video
+from tools.rig import free_port
 
 _skipped = []
 

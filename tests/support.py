@@ -1,5 +1,4 @@
 import shutil
-import socket
 import subprocess
 import sys
 import time
@@ -21,20 +20,6 @@ needs_data = pytest.mark.skipif(not data.CLIPS.is_dir(), reason=f"needs the data
 
 def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program} on PATH")
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
-def wait_for_port(port):
-    for _ in range(200):
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                return
-        time.sleep(0.05)
-    pytest.fail(f"nothing listens on port {port}")
 
 
 def command(*words, **options):

@@ -8,10 +8,13 @@ import numpy as np
 import pytest
 
 import livetrack
+from livetrack.capture import webcam
 from livetrack.capture.address import Address
+from livetrack.capture.reader import find_source
 from livetrack.capture.ring import Frame, Ring
 from livetrack.capture.source import Source
 from livetrack.capture.thread import Capture
+from livetrack.capture.webcam import Mode, negotiate
 
 
 def test_the_ring_gives_the_newest_frame_and_counts_the_rest():
@@ -42,7 +45,9 @@ def test_every_frame_is_either_read_or_counted_as_dropped():
 def test_a_webcam_is_opened_by_index_and_reopened_when_lost(monkeypatch, video):
     # A real capture of a file stands in for the device: its end is the camera being unplugged.
     opened, real = [], cv2.VideoCapture
-    monkeypatch.setattr(cv2, "VideoCapture", lambda index: opened.append(index) or real(str(video)))
+    monkeypatch.setattr(
+        cv2, "VideoCapture", lambda index, _: opened.append(index) or real(str(video))
+    )
     frames = livetrack.frames(2)
     times = [t for _, t in islice(frames, 50)]
     frames.close()
@@ -61,6 +66,45 @@ def test_a_file_gives_every_frame_at_its_own_time(video, tmp_path, monkeypatch, 
     shutil.copy(video, name)
     times = [t for _, t in livetrack.frames("./demo" if name == "demo" else name)]
     np.testing.assert_allclose(times, np.arange(45) / 30, atol=1e-3)
+
+
+class UsbCamera:
+    """What V4L2 does for a camera whose 720p reaches 30 fps only as MJPG."""
+
+    RATES = (("YUYV", 640, 30), ("YUYV", 1280, 10), ("MJPG", 640, 30), ("MJPG", 1280, 30))
+
+    def __init__(self):
+        self.values = {cv2.CAP_PROP_FRAME_WIDTH: 640, cv2.CAP_PROP_FRAME_HEIGHT: 480}
+        self.values[cv2.CAP_PROP_FOURCC] = cv2.VideoWriter.fourcc(*"YUYV")
+
+    @property
+    def format(self):
+        return self.values[cv2.CAP_PROP_FOURCC].to_bytes(4, "little").decode()
+
+    def set(self, key, value):
+        self.values[key] = value
+        return True
+
+    def get(self, key):
+        mode = (self.format, self.values[cv2.CAP_PROP_FRAME_WIDTH])
+        rate = next(rate for *each, rate in self.RATES if tuple(each) == mode)
+        return rate if key == cv2.CAP_PROP_FPS else self.values[key]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "format"),
+    [(Mode(), "YUYV"), (Mode((1280, 720)), "MJPG"), (Mode((640, 480), 60), "YUYV")],
+)
+def test_mjpg_is_asked_for_only_where_it_gives_the_rate(wanted, format):
+    camera = UsbCamera()
+    assert (negotiate(camera, wanted).fps, camera.format) == (30, format)
+
+
+def test_a_camera_is_found_by_a_part_of_its_name(monkeypatch):
+    monkeypatch.setattr(webcam, "cameras", lambda: {0: "Integrated Camera", 2: "USB Camera C920"})
+    assert (find_source("c920").name, webcam.index_of("c920")) == ("USB Camera C920", 2)
+    with pytest.raises(livetrack.SourceError, match="could be any"):
+        find_source("camera")
 
 
 def test_a_folder_is_read_in_natural_order(tmp_path):

@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 import livetrack
-from tests.support import command, first, follow, free_port
+from tests.support import command, first, follow
+from tools.rig import free_port
 
 
 def lines_of(path):
@@ -112,19 +113,28 @@ def test_detect_goes_on_past_a_bad_picture(portrait, tmp_path):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("run 63 --bind {free}", "cannot open camera 63.*livetrack run demo"),
+        ("run 63 --no-wait --bind {free}", "cannot open camera 63.*livetrack run demo"),
         ("run gone.mp4 --bind {free}", "gone.mp4: no such file"),
         ("run notes.txt --bind {free}", "notes.txt is not a video"),
         ("run demo --model notes.txt --bind {free}", "notes.txt is damaged"),
         ("run demo --model gone.npz --bind {free}", "gone.npz: No such file"),
         ("run demo --bind {taken}", "{taken}: Address already in use"),
         ("run demo --bind 5556", "an endpoint looks like"),
-        ("run rtsp://me:hunter2@127.0.0.1:{port}/cam --bind {free}", "Connection refused"),
+        (
+            "run rtsp://me:hunter2@127.0.0.1:{port}/cam --no-wait --bind {free}",
+            "Connection refused",
+        ),
         ("run rtsp:/me:hunter2@127.0.0.1/cam --bind {free}", "no such file"),
+        ("run demo --size 1280x720 --bind {free}", "demo is not a webcam"),
+        ("run clip.mp4 --record clip.mp4 --overwrite --bind {free}", "is an input"),
+        ("run notes.txt --record empty.mp4 --overwrite --bind {free}", "not a video"),
+        ("replay notes.txt --bind {free}", "notes.txt, line 1: not a livetrack recording"),
+        ("replay empty.mp4 --bind {free}", "empty.mp4 is empty"),
+        ("listen rtsp://me:hunter2@127.0.0.1/cam", "is not an endpoint"),
         ("track empty.mp4 --out new.jsonl", "empty.mp4 is empty"),
         ("track folder --out new.jsonl", "holds no pictures"),
         ("track demo --out new.jsonl", "never ends"),
-        ("track clip.mp4 --out new.xyz", "must end in .jsonl or .mp4"),
+        ("track clip.mp4 --out new.xyz", "must end in one of .jsonl"),
         ("track clip.mp4 --out gone/new.mp4", "gone/new.mp4: No such file"),
         ("track clip.mp4 --out empty.mp4", "add --overwrite"),
         ("track clip.mp4 --out ./clip.mp4 --overwrite", "is an input"),
@@ -147,3 +157,20 @@ def test_a_fault_gets_one_line_and_changes_no_file(tmp_path, video, endpoint, wo
     assert re.fullmatch(f"Error: .*{cause.format(**names)}.*\n", done.stderr)
     assert "hunter2" not in done.stderr
     assert {path: path.stat().st_mtime_ns for path in tmp_path.iterdir()} == before
+
+
+def test_a_usage_error_does_not_quote_a_password():
+    done = command("cameras", "rtsp://me:hunter2@#@127.0.0.1/cam")
+    assert (done.returncode, "127.0.0.1/cam" in done.stderr, "hunter2" in done.stderr) == (
+        2,
+        True,
+        False,
+    )
+
+
+def test_an_absent_webcam_is_waited_for(spawn, endpoint):
+    run = spawn("livetrack", "run", "63", "--bind", endpoint)
+    waiting = first(livetrack.subscribe(endpoint, timeout=30), lambda r: r.status == "reconnecting")
+    run.send_signal(signal.SIGINT)
+    assert "cannot open camera 63" in waiting.cause
+    assert (run.communicate(timeout=10)[1].count("cannot open"), run.returncode) == (1, 0)

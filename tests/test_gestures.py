@@ -26,7 +26,7 @@ def taught(tmp_path_factory):
 def gestures_in(frames, file, fps=30):
     tracker = livetrack.Tracker(gestures=file)
     events = [e for n, frame in enumerate(frames) for e in tracker.update(frame, n / fps).events]
-    return [(event.name, event.t) for event in events if event.name in read_examples(gestures)]
+    return [(event.name, event.t) for event in events if event.name in tracker.gestures]
 
 
 @pytest.mark.parametrize("speed", [0.5, 1, 2])

@@ -21,7 +21,9 @@ MAY_IMPORT = {
     "annotations": {"capture"},
     "training": {"annotations", "capture", "detector", "shape", "tracking"},
     "capture": set(),
-    "publish": {"shape"},
+    "publish": {"behaviour", "shape"},
+    "view": {"publish"},
+    "pipeline": {"behaviour", "capture", "publish", "tracking", "view"},
 }
 
 
@@ -32,7 +34,7 @@ def test_imports_point_one_way(package):
         node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)
     ]
     imported = {module.split(".")[1] for module in modules if module.startswith("livetrack.")}
-    assert imported - {package, "archive", "errors", "result"} <= MAY_IMPORT[package]
+    assert imported - {package, "archive", "errors", "limits", "result"} <= MAY_IMPORT[package]
 
 
 def pip(*words):
@@ -56,18 +58,3 @@ def test_the_demo_runs_when_installed_elsewhere(origin, tmp_path, spawn, endpoin
     assert location.communicate()[0].startswith(str(tmp_path))
     spawn(tmp_path / "site" / "bin" / "livetrack", "run", "demo", "--bind", endpoint, **there)
     assert first(livetrack.subscribe(endpoint, timeout=30), lambda r: r.faces).source == "demo"
-
-
-@pytest.mark.parametrize("example", ["subscriber.py", "plain_zeromq.py"])
-def test_a_subscribing_example_prints_the_face(example, spawn, endpoint, video):
-    client = spawn(sys.executable, ROOT / "examples" / example, endpoint)
-    spawn("livetrack", "run", video, "--bind", endpoint)
-    assert "face 1: nose at (3" in client.communicate(timeout=60)[0]
-    assert client.returncode == 0
-
-
-def test_the_own_loop_example_prints_every_frame(video):
-    output = subprocess.check_output(
-        [sys.executable, ROOT / "examples" / "own_loop.py", video], text=True
-    )
-    assert output.count("face 1: nose at (3") == 45

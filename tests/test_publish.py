@@ -1,9 +1,11 @@
+import asyncio
 import copy
 import json
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 
 import msgpack
 import numpy as np
@@ -11,8 +13,10 @@ import pytest
 import zmq
 
 import livetrack
-from livetrack.publish.message import Run, from_message, to_message
+from livetrack.publish.message import Run, to_message
+from livetrack.publish.outputs import Packet
 from livetrack.publish.publisher import Publisher
+from livetrack.publish.reading import checked, from_message
 from livetrack.result import Event
 from tests.support import first
 
@@ -64,6 +68,8 @@ def test_a_message_has_the_documented_keys_and_survives_both_encodings(result, m
         "slow",
         "slowness",
         "phase",
+        "pose",
+        "signals",
     }
     for decoded in (msgpack.unpackb(msgpack.packb(message)), json.loads(json.dumps(message))):
         received = from_message(decoded | {"a_later_key": 1})
@@ -90,7 +96,7 @@ def test_a_mangled_message_is_read_or_refused_and_nothing_else(message):
         part = mangled if rng.random() < 0.5 else mangled["faces"][0]
         part[rng.choice(list(part))] = junk[rng.integers(len(junk))]
         try:
-            from_message(mangled)
+            from_message(checked(mangled))
         except livetrack.MessageError:
             refused += 1
     assert refused > 100
@@ -102,10 +108,11 @@ def test_a_reader_goes_on_after_bad_messages(joined, message):
         b"\xc1",
         msgpack.packb([1]),
         msgpack.packb(message | {"v": 2}),
+        bytes(5_000_000),
         msgpack.packb(message),
     ):
         socket.send(payload)
-    for cause in ("not msgpack", "not a livetrack message", "format version 2"):
+    for cause in ("not msgpack", "not a livetrack message", "format version 2", "the limit is"):
         with pytest.raises(livetrack.MessageError, match=cause):
             next(results)
     assert next(results).frame == 7
@@ -136,12 +143,70 @@ def test_a_reader_that_skips_messages_gets_each_event_once(joined):
     assert received == list(range(1, 100, 7)) * 2
 
 
+def test_a_reader_that_stalls_gets_each_cameras_newest_and_every_event(joined):
+    (socket, results), runs = joined(), (Run("door"), Run("desk"))
+    for number in range(1, 301):
+        for run in runs:
+            events = (Event(number, number, 1, "blink"),)
+            socket.send(msgpack.packb(run.message(livetrack.Result(t=number, events=events))))
+    time.sleep(0.5)
+    heard = [next(results) for _ in runs]
+    assert [(result.source, result.t) for result in heard] == [("door", 300), ("desk", 300)]
+    assert [[event.id for event in result.events] for result in heard] == [[*range(1, 301)]] * 2
+
+
+def test_a_stalled_subscriber_loses_messages_and_seq_says_how_many(endpoint, result):
+    run, context = Run("camera"), zmq.Context.instance()
+    with closing(Publisher(endpoint)) as publisher, context.socket(zmq.SUB) as stalled:
+        stalled.rcvhwm, stalled.rcvbuf = 1, 4096
+        stalled.subscribe(b"")
+        stalled.connect(endpoint)
+        message = run.message(result)
+        while not stalled.poll(10):
+            publisher.send(Packet(message))
+        for seq in range(10_000):
+            publisher.send(Packet(message | {"seq": seq}))
+        heard = []
+        while stalled.poll(300):
+            heard.append(msgpack.unpackb(stalled.recv())["seq"])
+    assert heard == sorted(heard)
+    assert 1000 <= len(heard) < 5000
+
+
+def test_the_asyncio_form_times_out_survives_a_restart_and_lets_other_tasks_run(endpoint):
+    async def publish(run):
+        with closing(Publisher(endpoint)) as publisher:
+            while True:
+                publisher.send(Packet(run.message(livetrack.Result(t=0.0))))
+                await asyncio.sleep(0.01)
+
+    async def read():
+        async with livetrack.subscribe(endpoint, timeout=0.05) as results:
+            for name in ("first", "second"):
+                task = asyncio.create_task(publish(Run(name)))
+                heard = None
+                while heard != name:
+                    with suppress(TimeoutError):
+                        heard = (await anext(results)).source
+                task.cancel()
+                with pytest.raises(TimeoutError, match=endpoint):
+                    async for result in results:
+                        assert result.faces == ()
+        return [result async for result in results]
+
+    with ThreadPoolExecutor(1) as thread:  # Playwright may have a loop on this one
+        assert thread.submit(asyncio.run, asyncio.wait_for(read(), 30)).result() == []
+
+
 def test_one_subscription_hears_several_publishers(result):
-    with Publisher("tcp://127.0.0.1:*") as one, Publisher("tcp://127.0.0.1:*") as two:
-        results, heard = livetrack.subscribe(one.endpoint, two.endpoint, timeout=0.05), set()
+    with (
+        closing(Publisher("tcp://127.0.0.1:*")) as one,
+        closing(Publisher("tcp://localhost:*")) as two,
+    ):
+        results, heard = livetrack.subscribe(one.name, two.name, timeout=0.05), set()
         for _ in range(200):
-            one.send(Run("one").message(result))
-            two.send(Run("two").message(result))
+            one.send(Packet(Run("one").message(result)))
+            two.send(Packet(Run("two").message(result)))
             with suppress(TimeoutError):
                 heard.add(next(results).source)
         assert heard == {"one", "two"}
@@ -157,7 +222,7 @@ def test_silence_and_a_bad_endpoint_are_named(endpoint):
 def test_an_ipc_path_that_is_taken_is_left_alone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "notes").write_text("keep me")
-    with Publisher("ipc://faces"):
+    with closing(Publisher("ipc://faces")):
         for path in ("faces", "notes"):
             with pytest.raises(livetrack.OutputError, match="in use"):
                 Publisher(f"ipc://{path}")

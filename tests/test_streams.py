@@ -1,103 +1,174 @@
-"""Real streams on loopback: MediaMTX and ffmpeg."""
+"""Real streams on loopback, and their faults: MediaMTX and ffmpeg."""
 
+import base64
+import http.server
 import os
 import re
+import signal
+import threading
 import time
 
 import numpy as np
+import psutil
 import pytest
 
 import livetrack
-from tests.support import command, first, free_port, needs, needs_data, wait_for_port
-from tools import data
+from tests.support import command, first, needs, needs_data
+from tools import rig
 
 pytestmark = [needs_data, needs("mediamtx"), needs("ffmpeg")]
 
-PASSWORD = "hunter2@#"
-FEED = [
-    "ffmpeg",
-    "-v",
-    "error",
-    "-re",
-    "-stream_loop",
-    "-1",
-    "-i",
-    data.CLIPS / "mouth-open.mp4",
-    "-an",
-]
 
-
-class Camera:
-    """An RTSP camera that asks its readers for a password."""
-
-    def __init__(self, spawn, folder):
-        self._spawn, self._port = spawn, free_port()
-        self.name = f"rtsp://127.0.0.1:{self._port}/cam"
-        settings = folder / "mediamtx.yml"
-        settings.write_text(
-            (data.SHARED / "mediamtx.yml").read_text()
-            + "authInternalUsers:\n"
-            + "- {user: any, permissions: [{action: publish}]}\n"
-            + f"- {{user: me, pass: '{PASSWORD}', permissions: [{{action: read}}]}}\n"
-        )
-        spawn("mediamtx", settings, env=os.environ | {"MTX_RTSPADDRESS": f"127.0.0.1:{self._port}"})
-        wait_for_port(self._port)
-        self.switch_on()
-
-    def address(self, password=PASSWORD):
-        return self.name.replace("//", f"//me:{password}@")
-
-    def switch_on(self):
-        encoding = ["-c:v", "libx264", "-preset", "ultrafast", "-tune", "zerolatency", "-g", "30"]
-        output = ["-progress", "-", "-f", "rtsp", "-rtsp_transport", "tcp", self.name]
-        self.feed = self._spawn(*FEED, *encoding, *output)
-        assert self.feed.stdout.readline().startswith("frame=")
+@pytest.fixture
+def camera(tmp_path):
+    with rig.Camera(tmp_path) as camera:
+        yield camera
 
 
 @pytest.fixture
-def camera(spawn, tmp_path):
-    return Camera(spawn, tmp_path)
+def results(endpoint):
+    return livetrack.subscribe(endpoint, latest=False, timeout=30)
 
 
-def test_a_real_face_goes_from_rtsp_to_another_process_and_survives_an_outage(
-    camera, spawn, endpoint
+def with_face(result):
+    return result.faces
+
+
+def reconnecting(cause=""):
+    return lambda result: result.status == "reconnecting" and cause in (result.cause or "")
+
+
+def test_a_camera_that_is_absent_dies_and_comes_back_changed(
+    camera, spawn, endpoint, results, tmp_path
 ):
-    results = livetrack.subscribe(endpoint, latest=False, timeout=30)
-    run = spawn("livetrack", "run", camera.address(), "--bind", endpoint)
+    run = spawn(
+        "livetrack", "run", camera.address(), "--bind", endpoint, "--record", tmp_path / "r"
+    )
+    first(results, reconnecting("Connection refused"))
+    camera.serve()
+    first(results, reconnecting("wrong path"))
+    camera.switch_on()
     opened = first(results, lambda r: r.faces and np.linalg.norm(r.faces[0].slow["mouth"]) > 5)
     assert (opened.source, opened.faces[0].landmarks.shape) == (camera.name, (68, 2))
 
-    camera.feed.kill()
-    assert first(results, lambda r: r.status == "reconnecting").faces == ()
-    camera.switch_on()
-    back = first(results, lambda r: r.faces)
-    assert (back.t > opened.t, back.frame > opened.frame, back.run) == (True, True, opened.run)
+    for fail, encoding, size in (
+        (camera.stop_feed, f"{rig.H265} -s 320x320", (320, 320)),
+        (camera.switch_off, rig.LOSSY, (480, 480)),
+    ):
+        fail()
+        assert first(results, reconnecting()).faces == ()
+        camera.switch_on(encoding)
+        back = first(results, with_face)
+        assert (back.size, back.run) == (size, opened.run)
+        assert (back.t > opened.t, back.frame > opened.frame) == (True, True)
 
     run.terminate()
-    assert "hunter2" not in "".join(run.communicate(timeout=10))
+    assert "hunter2" not in "".join(run.communicate(timeout=10)) + (tmp_path / "r").read_text()
     assert run.returncode == 0
 
 
-def test_a_wrong_password_is_one_line_that_does_not_show_it(camera, endpoint):
-    done = command("run", camera.address("hunter3"), "--bind", endpoint)
-    assert done.returncode == 1
-    assert re.fullmatch("(connecting .*\n)?Error: .*password\n", done.stderr)
-    assert "hunter3" not in done.stderr
+def test_a_frozen_camera_gives_no_stale_face_and_ctrl_c_still_works(
+    camera, spawn, endpoint, results
+):
+    camera.switch_on()
+    run = spawn("livetrack", "run", camera.address(), "--bind", endpoint)
+    first(results, with_face)
+    camera.freeze()
+    first(results, reconnecting())
+    assert not first(results, lambda r: r.faces or "does not answer" in (r.cause or "")).faces
+    camera.freeze(False)
+    first(results, with_face)
+    camera.freeze()
+    first(results, reconnecting())
+    run.send_signal(signal.SIGINT)
+    first(results, lambda result: result.status == "ended")
+    assert run.wait(10) == 0
+
+
+def test_frames_that_queue_up_while_suspended_are_skipped(camera, spawn, endpoint, results):
+    camera.switch_on()
+    run = spawn("livetrack", "run", camera.address(), "--bind", endpoint)
+    before = first(results, lambda result: (result.frame or 0) > 20)
+    run.send_signal(signal.SIGSTOP)
+    time.sleep(4)
+    run.send_signal(signal.SIGCONT)
+    after = first(results, lambda result: (result.t or 0) > before.t + 5)
+    assert after.frame - before.frame < 30 * (after.t - before.t) - 90
+
+
+def test_faults_leak_no_thread_or_descriptor(camera, spawn, endpoint, results):
+    run = psutil.Process(spawn("livetrack", "run", camera.address(), "--bind", endpoint).pid)
+    held = []
+    for _ in range(4):
+        camera.switch_on()
+        first(results, with_face)
+        held.append((run.num_threads(), run.num_fds()))
+        camera.switch_off()
+        first(results, reconnecting())
+    assert len(set(held)) == 1
+
+
+@pytest.mark.parametrize("method", ["basic", "digest"])
+def test_a_wrong_password_path_and_port_each_say_which(tmp_path, endpoint, method):
+    with rig.Camera(tmp_path, method) as camera:
+        camera.switch_on()
+        for address, flags, cause in (
+            (camera.address("hunter3"), (), "wrong user name or password"),
+            (camera.name, (), "needs a user and a password"),
+            (camera.address() + "2", ["--no-wait"], "wrong path"),
+            (
+                f"rtsp://me:hunter3@127.0.0.1:{rig.free_port()}/",
+                ["--no-wait"],
+                "Connection refused",
+            ),
+        ):
+            done = command("run", address, "--bind", endpoint, *flags)
+            assert (done.returncode, "hunter" in done.stderr) == (1, False)
+            assert re.fullmatch(f"(connecting .*\n)*Error: .*{cause}.*\n", done.stderr)
+
+
+def test_the_password_can_come_from_the_environment(camera, spawn, endpoint, results):
+    camera.switch_on()
+    login = {"LIVETRACK_USER": "me", "LIVETRACK_PASSWORD": rig.PASSWORD}
+    spawn("livetrack", "run", camera.name, "--bind", endpoint, env=os.environ | login)
+    assert first(results, with_face).source == camera.name
 
 
 def test_the_library_does_not_print_the_password_either(camera, capfd):
+    camera.switch_on()
     with pytest.raises(livetrack.SourceError) as refusal:
         next(livetrack.frames(camera.address("hunter3")))
     assert "hunter3" not in str(refusal.value) + "".join(capfd.readouterr())
+    assert "OPENCV_FFMPEG_CAPTURE_OPTIONS" not in os.environ
 
 
-def test_mjpeg_over_http(spawn):
-    url = f"http://127.0.0.1:{free_port()}/video"
-    spawn(*FEED, "-f", "mpjpeg", "-listen", "1", url)
-    for _ in range(100):  # ffmpeg serves one connection only, so it cannot be probed first
-        try:
-            frame, _ = next(livetrack.frames(url))
-            break
-        except livetrack.SourceError:
-            time.sleep(0.1)
-    assert len(livetrack.detect(frame)) == 1
+def test_mjpeg_over_http_comes_back_at_another_size(spawn, endpoint, results):
+    url = f"http://127.0.0.1:{rig.free_port()}/video"
+    spawn("livetrack", "run", url, "--bind", endpoint)
+    for side in (480, 320):
+        first(results, reconnecting())
+        # ffmpeg serves one connection and exits, and that may be the one that asks for the cause.
+        words = [*rig.playing(), "-s", f"{side}x{side}", "-f", "mpjpeg", "-listen", "1", url]
+        feed = spawn(*words)
+        while not (result := next(results)).faces:
+            feed = feed if feed.poll() is None else spawn(*words)
+        assert result.size == (side, side)
+        feed.kill()
+
+
+def test_an_http_camera_says_what_is_wrong_and_takes_a_percent_sign():
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            right = (
+                self.headers["Authorization"] == "Basic " + base64.b64encode(b"me:5%z@#").decode()
+            )
+            self.send_response(404 if right else 401)
+            self.send_header("WWW-Authenticate", 'Basic realm="camera"')
+            self.end_headers()
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        for password, cause in (("5%z@#", "wrong path"), ("6%z@#", "wrong user name or password")):
+            with pytest.raises(livetrack.SourceError, match=cause):
+                next(livetrack.frames(f"http://me:{password}@127.0.0.1:{server.server_port}/v"))
+        server.shutdown()

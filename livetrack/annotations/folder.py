@@ -15,10 +15,11 @@ from charset_normalizer import from_bytes
 from livetrack.annotations.coco import read_coco
 from livetrack.annotations.imglab import read_imglab
 from livetrack.annotations.plain import read_asf, read_pts
-from livetrack.annotations.record import MAX_ANNOTATED, Annotation, Place
+from livetrack.annotations.record import Annotation, Place
 from livetrack.annotations.table import read_table
 from livetrack.capture.files import PICTURE_SUFFIXES, natural_order
 from livetrack.errors import AnnotationError
+from livetrack.limits import MAX_ANNOTATED
 
 READERS = {
     ".pts": read_pts,

@@ -9,8 +9,8 @@ import numpy as np
 
 from livetrack.capture.files import natural_order
 from livetrack.errors import AnnotationError
+from livetrack.limits import MAX_ANNOTATED
 
-MAX_ANNOTATED = 600  # points
 MISSING = complex(math.nan, math.nan)
 _BLANKS = {"", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null"}
 _FURTHEST = 1e6  # pixels

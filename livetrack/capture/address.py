@@ -1,7 +1,7 @@
 """A network camera's address, and how to name it without its password."""
 
+import os
 import re
-import socket
 from urllib.parse import quote, unquote, urlsplit
 
 from livetrack.errors import SourceError
@@ -32,22 +32,15 @@ class Address:
         self.name = f"{self._scheme}://" + _SECRET_IN_PATH.sub(
             r"\1\2***", re.split("[?#]", place)[0]
         )
-        if login:
-            escaped = ":".join(quote(unquote(part), safe="") for part in login.split(":", 1))
-            place = f"{escaped}@{place}"
-        self.url = f"{self._scheme}://{place}"
-
-    def why_unreachable(self) -> str:
-        """OpenCV gives no cause, so try the connection again by hand."""
+        user, colon, password = login.partition(":")
+        self.user = unquote(user) or os.environ.get("LIVETRACK_USER", "")
+        self.password = unquote(password) if colon else os.environ.get("LIVETRACK_PASSWORD", "")
+        self.without_login = f"{self._scheme}://{place}"
         try:
-            parts = urlsplit(self.url)
-            socket.create_connection(
-                (parts.hostname, parts.port or _PORTS[self._scheme]), 3
-            ).close()
+            parts = urlsplit(self.without_login)
+            self.host, self.port = str(parts.hostname), parts.port or _PORTS[self._scheme]
+            self.host.encode("idna")
         except ValueError:
-            return "its host or port is malformed"
-        except OSError as error:
-            return error.strerror or str(error)
-        return (
-            "the server answers but sends no video; check the path, the user name and the password"
-        )
+            raise SourceError("the stream's host or port is malformed") from None
+        login = f"{quote(self.user, safe='')}:{quote(self.password, safe='')}@" if self.user else ""
+        self.url = f"{self._scheme}://{login}{place}"

@@ -1,22 +1,30 @@
 """Video files, pictures, and folders of pictures."""
 
+import logging
 import re
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from livetrack.capture.container import is_cut_off
 from livetrack.capture.source import TimedFrames
 from livetrack.errors import SourceError
+from livetrack.limits import MAX_PIXELS, TOO_LARGE
 
 PICTURE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 DEFAULT_FPS = 30.0
 _TEXT_CODEC = cv2.VideoWriter.fourcc(*"ansi")  # FFmpeg would play a text file as a terminal
 
+log = logging.getLogger("livetrack")
+
 
 def read_picture(path: Path, flags: int = cv2.IMREAD_COLOR) -> np.ndarray:
     """BGR uint8, turned as its EXIF tag says."""
-    image = cv2.imdecode(np.frombuffer(_contents(path), np.uint8), flags)
+    try:
+        image = cv2.imdecode(np.frombuffer(_contents(path), np.uint8), flags)
+    except cv2.error:  # OpenCV checks the size that a header claims before it makes room for it
+        raise SourceError(f"{path} is damaged, or {TOO_LARGE}") from None
     if image is None:
         raise SourceError(f"{path} is not a picture, or is damaged")
     return image
@@ -53,6 +61,8 @@ def read_video(path: Path) -> TimedFrames:
             yield image, last
         if last is None:
             raise SourceError(f"{path} holds no frame that can be decoded")
+        if is_cut_off(path):
+            log.warning("%s ended early, at %.2f s: the file is cut off", path, last)
     finally:
         capture.release()
 
@@ -76,7 +86,12 @@ def _open_video(path: Path) -> cv2.VideoCapture:
     # A relative name such as rec-12:30.mp4 would be read as a protocol.
     capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
     if not capture.isOpened() or capture.get(cv2.CAP_PROP_FOURCC) == _TEXT_CODEC:
-        raise SourceError(f"{path} is not a video, or is damaged")
+        cause = (
+            "is cut off before its index" if is_cut_off(path) else "is not a video, or is damaged"
+        )
+        raise SourceError(f"{path} {cause}")
+    if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_PIXELS:
+        raise SourceError(f"{path} {TOO_LARGE}")
     return capture
 
 

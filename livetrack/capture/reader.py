@@ -1,6 +1,7 @@
 """From what a user names to its frames."""
 
 import os
+import re
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -8,13 +9,15 @@ from pathlib import Path
 
 import cv2
 
-from livetrack.capture import cameras, demo, files
+from livetrack.capture import demo, files, webcam
 from livetrack.capture.address import Address
 from livetrack.capture.source import Source, TimedFrames
+from livetrack.capture.stream import Stream
 from livetrack.capture.thread import Capture
 from livetrack.errors import SourceError
 
 SourceName = int | str | os.PathLike[str]
+ANY_MODE = webcam.Mode()
 ROTATIONS = {
     0: None,
     90: cv2.ROTATE_90_CLOCKWISE,
@@ -23,35 +26,50 @@ ROTATIONS = {
 }
 
 
-def frames(source: SourceName, rotate: int = 0, mirror: bool = False) -> TimedFrames:
-    """Yield (BGR frame, seconds) from a camera's index, a URL, a video, a folder or "demo".
+def frames(
+    source: SourceName, rotate: int = 0, mirror: bool = False, wait: bool = False
+) -> TimedFrames:
+    """Yield (BGR frame, seconds) from a camera, a URL, a video, a folder or "demo".
 
-    A file gives every frame. A camera or stream gives its newest, and is reopened if it is lost.
+    A file gives every frame. A camera or stream gives its newest, and is reopened if it is lost;
+    with `wait`, also if it is absent at the start.
     Frames are turned clockwise by `rotate` degrees, and then flipped left to right if `mirror`.
     """
     found = find_source(source, rotate, mirror)
-    return _newest(found) if found.live else found.read()
+    return _newest(found, wait) if found.live else found.read()
 
 
-def find_source(name: SourceName, rotate: int = 0, mirror: bool = False) -> Source:
+def find_source(
+    name: SourceName, rotate: int = 0, mirror: bool = False, mode: webcam.Mode = ANY_MODE
+) -> Source:
     if rotate not in ROTATIONS:
         raise ValueError(f"rotate must be 0, 90, 180 or 270, not {rotate}")
-    source = _named(name)
+    source = _named(name, mode)
+    if any(mode) and not source.adjustable:
+        raise SourceError(f"{source.name} is not a webcam, so its size and rate cannot be set")
     return replace(source, read=partial(_upright, source, ROTATIONS[rotate], mirror))
 
 
-def _named(name: SourceName) -> Source:
+def _named(name: SourceName, mode: webcam.Mode) -> Source:
     if isinstance(name, int) or (isinstance(name, str) and name.isdecimal() and len(name) < 4):
-        return Source(f"camera {name}", partial(cameras.read_webcam, int(name)), live=True)
+        return _webcam(f"camera {name}", int(name), mode)
     if name == "demo":
         return Source("demo", demo.read_demo)
     if isinstance(name, str) and "://" in name:
         address = Address(name)
-        return Source(address.name, partial(cameras.read_stream, address), live=True)
+        return Source(address.name, Stream(address).read, live=True)
+    if device := re.fullmatch(r"/dev/video(\d+)", str(name)):
+        return _webcam(f"camera {device[1]}", int(device[1]), mode)
+    if isinstance(name, str) and name.startswith("camera:"):
+        return _webcam(name.removeprefix("camera:"), name.removeprefix("camera:"), mode)
     path = Path(name)
     if not os.path.exists(path):
+        if isinstance(name, str) and name and (index := webcam.index_of(name)) is not None:
+            return _webcam(webcam.cameras()[index], name, mode)
         # It may be a mistyped address, so what could be its login is left out.
-        raise SourceError(f"cannot read {_without_login(str(name))}: no such file or folder")
+        raise SourceError(
+            f"cannot read {_without_login(str(name))}: no such file, folder or camera"
+        )
     # A name that is not valid UTF-8 could not go into a message.
     shown = os.fsencode(path.absolute().name).decode(errors="replace")
     if path.is_dir():
@@ -59,6 +77,11 @@ def _named(name: SourceName) -> Source:
     if path.suffix.lower() in files.PICTURE_SUFFIXES:
         return Source(shown, partial(files.read_pictures, [path]), path=path)
     return Source(shown, partial(files.read_video, path), path=path)
+
+
+def _webcam(name: str, camera: int | str, mode: webcam.Mode) -> Source:
+    webcam.ask_for_access()
+    return Source(name, partial(webcam.read_webcam, camera, mode), live=True, adjustable=True)
 
 
 def _without_login(name: str) -> str:
@@ -73,8 +96,8 @@ def _upright(source: Source, rotation: int | None, mirror: bool) -> TimedFrames:
             yield cv2.flip(turned, 1) if mirror else turned, t
 
 
-def _newest(source: Source) -> TimedFrames:
-    with Capture(source) as capture:
+def _newest(source: Source, wait: bool) -> TimedFrames:
+    with Capture(source, wait) as capture:
         for frame in capture.newest_frames(timeout=0.5):
             if frame:
                 yield frame.image, frame.t

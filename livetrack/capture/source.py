@@ -19,3 +19,5 @@ class Source:
     """Frames come at their own pace, and a failure is worth another try."""
     path: Path | None = None
     """Set for a file or a folder, the only sources that end."""
+    adjustable: bool = False
+    """A webcam, which can be asked for a size and a rate."""

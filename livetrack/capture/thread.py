@@ -1,6 +1,7 @@
 """The capture thread."""
 
 import itertools
+import logging
 import threading
 import time
 from collections.abc import Iterator
@@ -9,23 +10,27 @@ from typing import Self
 
 from livetrack.capture.ring import Frame, Ring
 from livetrack.capture.source import Source
-from livetrack.errors import SourceError
+from livetrack.errors import LoginError, SourceError
 from livetrack.result import Status
 
-_RETRY_AFTER = 0.3  # seconds
+_RETRY_AFTER = 0.2  # seconds
+_RETRY_LOGIN_AFTER = 10.0  # cameras lock out those who guess quickly
 _STALLED_AFTER = 1.2
-_SHUTDOWN_WAIT = 0.4
+_SHUTDOWN_WAIT = 0.2
+
+log = logging.getLogger("livetrack")
 
 
 class Capture:
     """Reads a source into a ring buffer: a live one as it comes, any other at its own pace.
 
-    A live source that fails after its first frame is opened again until it is back. The thread
-    alone touches OpenCV's capture, since releasing one from another thread crashes.
+    A live source that fails is opened again until it is back: after its first frame, or with
+    `wait` from the start. The thread alone touches OpenCV's capture, since releasing one from
+    another thread crashes.
     """
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, source: Source, wait: bool = False) -> None:
+        self._source, self._wait = source, wait
         self._ring = Ring()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="livetrack capture", daemon=True)
@@ -33,6 +38,8 @@ class Capture:
         self._origin: float | None = None
         self._last_arrival: float | None = None
         self._error: Exception | None = None
+        self.cause: str | None = None
+        """Why there are no frames, if that is known."""
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -48,44 +55,57 @@ class Capture:
 
     @property
     def status(self) -> Status:
-        if self._last_arrival is None:
-            return "connecting"
-        stalled = self._source.live and time.monotonic() - self._last_arrival > _STALLED_AFTER
-        return "reconnecting" if stalled else "live"
+        if self.cause or self._stalled():
+            return "reconnecting"
+        return "connecting" if self._last_arrival is None else "live"
+
+    def _stalled(self) -> bool:
+        last = self._last_arrival
+        return self._source.live and last is not None and time.monotonic() - last > _STALLED_AFTER
 
     def newest_frames(self, timeout: float) -> Iterator[Frame | None]:
         """The newest frame each time, or None after `timeout` seconds, until the source ends."""
         try:
             while True:
-                yield self._ring.newest(timeout)
+                frame = self._ring.newest(timeout)
+                # After the process was suspended, the ring still holds a frame from before.
+                yield None if self._stalled() else frame
         except EOFError:
             if self._error:
                 raise self._error from None
 
     def _run(self) -> None:
         try:
-            while self._read_until_lost() and not self._stopping.wait(_RETRY_AFTER):
-                pass
+            while not self._stopping.is_set():
+                try:
+                    return self._read()
+                except SourceError as error:
+                    self._stopping.wait(self._pause_after(error))
         except Exception as error:
             self._error = error
         finally:
             self._ring.close()
 
-    def _read_until_lost(self) -> bool:
-        """True if the source failed, and is worth another try."""
+    def _pause_after(self, error: SourceError) -> float:
+        """Seconds until the next try. Raises the error if there is to be none."""
+        refused = isinstance(error, LoginError)
+        if not self._source.live or (self._origin is None and (refused or not self._wait)):
+            raise error
+        if str(error) != self.cause:
+            log.warning("%s; trying again", error)
+        self.cause = str(error)
+        return _RETRY_LOGIN_AFTER if refused else _RETRY_AFTER
+
+    def _read(self) -> None:
         live = self._source.live
-        try:
-            with closing(self._source.read()) as frames:
-                for image, t in frames:
-                    if self._origin is None:
-                        self._origin = time.monotonic() - t if not live else t
-                    if self._stopping.wait(0 if live else self._origin + t - time.monotonic()):
-                        break
-                    self._last_arrival = time.monotonic()
-                    since_start = t - self._origin if live else t
-                    self._ring.put(Frame(image, next(self._numbers), since_start, time.time()))
-        except SourceError:
-            if live and self._last_arrival is not None:
-                return True
-            raise
-        return False
+        with closing(self._source.read()) as frames:
+            for image, t in frames:
+                if self._origin is None:
+                    self._origin = t if live else time.monotonic() - t
+                if self._stopping.wait(0 if live else self._origin + t - time.monotonic()):
+                    return
+                if self.cause:
+                    log.info("%s is back", self._source.name)
+                self._last_arrival, self.cause = time.monotonic(), None
+                since_start = t - self._origin if live else t
+                self._ring.put(Frame(image, next(self._numbers), since_start, time.time()))

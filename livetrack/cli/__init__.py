@@ -6,35 +6,47 @@ from typing import Any
 import click
 
 from livetrack.cli.analyze import analyze
+from livetrack.cli.cameras import cameras
 from livetrack.cli.detect import detect
+from livetrack.cli.keys import keys
 from livetrack.cli.listen import listen
+from livetrack.cli.replay import replay
 from livetrack.cli.run import run
+from livetrack.cli.status import show_notes
 from livetrack.cli.sync import sync
 from livetrack.cli.teach import teach
 from livetrack.cli.track import track
 from livetrack.cli.train import train
-from livetrack.errors import LivetrackError
+from livetrack.errors import LivetrackError, without_passwords
+from livetrack.limits import MAX_PIXELS
 
 _ENVIRONMENT = {
     # OpenCV and FFmpeg would bury our one-line errors, and can print a camera's address.
     "OPENCV_LOG_LEVEL": "SILENT",
     "OPENCV_FFMPEG_LOGLEVEL": "-8",
+    "OPENCV_IO_MAX_IMAGE_PIXELS": str(MAX_PIXELS),
+    # With them, some webcams take a minute to open on Windows.
+    "OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS": "0",
     # The matrices are small: further threads would only spin.
     "OPENBLAS_NUM_THREADS": "1",
 }
+_COMMANDS = [run, listen, track, replay, detect, train, analyze, sync, teach, cameras, keys]
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         for name, value in _ENVIRONMENT.items():
             os.environ.setdefault(name, value)
+        show_notes()
         try:
             return super().invoke(ctx)
         except LivetrackError as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(without_passwords(str(error))) from None
+        except click.UsageError as error:  # it quotes the words that it could not place
+            raise click.UsageError(without_passwords(error.format_message()), error.ctx) from None
 
 
-@click.group(cls=_Commands, commands=[run, listen, track, detect, train, analyze, sync, teach])
+@click.group(cls=_Commands, commands=_COMMANDS)
 @click.version_option(package_name="livetrack")
 def main() -> None:
-    """A real-time face tracker. Try `livetrack run demo`, and `livetrack listen` beside it."""
+    """A real-time face tracker. Try `livetrack run demo --view`."""

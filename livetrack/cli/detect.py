@@ -20,9 +20,15 @@ from livetrack.errors import OutputError, SourceError
 )
 @click.option("--dense", is_flag=True, help="Add the points that the model's graph infers.")
 @options.overwrite
+@options.fov
 @options.model
 def detect(
-    images: tuple[Path, ...], folder: Path | None, dense: bool, overwrite: bool, model: Path | None
+    images: tuple[Path, ...],
+    folder: Path | None,
+    dense: bool,
+    overwrite: bool,
+    fov: float,
+    model: Path | None,
 ) -> None:
     """Find the faces in IMAGES, or in folders of them, and print a JSON line for each."""
     from livetrack.capture.files import pictures_in, read_picture
@@ -42,7 +48,7 @@ def detect(
             click.echo(f"Error: {error}", err=True)
             failed = True
             continue
-        faces = livetrack.detect(image, model=model, dense=dense)
+        faces = livetrack.detect(image, model=model, dense=dense, fov=fov)
         size, maps = image.shape[1::-1], list(map(face_to_map, faces))
         click.echo(json.dumps({"v": VERSION, "source": str(path), "size": size, "faces": maps}))
         if drawings:

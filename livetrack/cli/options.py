@@ -1,13 +1,30 @@
 """What several commands share."""
 
+import math
 import signal
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
 from livetrack.errors import OutputError
+from livetrack.limits import MAX_FACES
 
+
+class Number(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        return self.fail("nan is not a number", param, ctx) if math.isnan(number) else number
+
+
+fov = click.option(
+    "--fov",
+    type=Number(1, 170),
+    default=60.0,
+    show_default=True,
+    help="The camera's field of view, in degrees across the frame's longer side.",
+)
 model = click.option(
     "--model",
     type=click.Path(path_type=Path),
@@ -20,7 +37,7 @@ gestures = click.option(
 )
 max_faces = click.option(
     "--max-faces",
-    type=click.IntRange(1, 32),
+    type=click.IntRange(1, MAX_FACES),
     default=1,
     show_default=True,
     help="How many faces to follow.",
@@ -37,7 +54,7 @@ overwrite = click.option("--overwrite", is_flag=True, help="Replace an output th
 
 def tracking(command: Callable[..., None]) -> Callable[..., None]:
     """The options of every command that runs a tracker over a source."""
-    return gestures(max_faces(rotate(mirror(model(command)))))
+    return gestures(max_faces(fov(rotate(mirror(model(command))))))
 
 
 def stop_on_signals() -> Callable[[], bool]:
@@ -51,6 +68,8 @@ def stop_on_signals() -> Callable[[], bool]:
 def check_output(output: Path, inputs: list[Path], may_overwrite: bool) -> None:
     if not output.exists():
         return
+    if output.is_dir():
+        raise OutputError(f"cannot write {output}: it is a folder")
     if any(path.exists() and output.samefile(path) for path in inputs):
         raise OutputError(f"{output} is an input; choose another name for the output")
     if not may_overwrite:

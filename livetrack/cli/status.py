@@ -1,21 +1,43 @@
-"""What commands show while they work: the status line of `run`, and progress bars."""
+"""What commands show while they work: notes, the status line of `run`, and progress bars."""
 
+import logging
 import shutil
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
-from tqdm import tqdm
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
-from livetrack.result import Result
+    from livetrack.publish.outputs import Packet
 
 _REFRESH, _REFRESH_IN_LOG = 0.5, 5.0  # seconds
+_PREFIXES = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        text = _PREFIXES.get(record.levelno, "") + record.getMessage()
+        with suppress(OSError):  # a log on a full disk must not stop the tracker
+            if sys.stderr.isatty():  # over the status line or the bar
+                text = "\r" + text.ljust(shutil.get_terminal_size().columns - 1)
+            print(text, file=sys.stderr)
+
+
+def show_notes() -> None:
+    log = logging.getLogger("livetrack")
+    log.handlers, log.propagate = [_Notes()], False
+    log.setLevel(logging.INFO)
 
 
 def progress(
     steps: Iterable[Any] | None, doing: str, total: int | None, unit: str = "frames"
-) -> tqdm:
+) -> "tqdm":
+    from tqdm import tqdm
+
     # tqdm's own measure hides the bar on a terminal that reports no size.
     columns, rows = shutil.get_terminal_size()
     return tqdm(steps, doing, total, leave=False, ncols=columns - 1, nrows=rows, unit=f" {unit}")
@@ -24,36 +46,42 @@ def progress(
 class StatusLine:
     """Rewritten in place on a terminal. In a log it is a line every few seconds."""
 
+    name = "the status line"
+
     def __init__(self, endpoint: str) -> None:
         self._endpoint = endpoint
         self._on_terminal = sys.stderr.isatty()
-        self._status = self._shown = ""
+        self._sources: dict[str, tuple[str, int, int]] = {}  # status, faces and frames dropped
+        self._shown = ""
         self._restart(_REFRESH)
 
     def _restart(self, interval: float) -> None:
         self._since, self._interval, self._frames, self._cost = time.monotonic(), interval, 0, 0.0
 
-    def update(self, result: Result, cost: float, dropped: int) -> None:
-        if result.status != self._status:
-            self._status = result.status
+    def send(self, packet: "Packet") -> None:
+        message = packet.message
+        before = self._sources.get(message["source"], ("",))[0]
+        self._sources[message["source"]] = message["status"], len(message["faces"]), packet.dropped
+        if message["status"] != before:
             self._restart(_REFRESH)
-        elif result.t is not None:
+        elif message["t"] is not None:
             self._frames += 1
-            self._cost += cost
+            self._cost += packet.cost
         elapsed = time.monotonic() - self._since
         if elapsed < self._interval:
             return
-        faces = len(result.faces)
+        statuses, faces, dropped = zip(*self._sources.values(), strict=True)
+        counts = (f"{count} {status}" for status, count in Counter(statuses).items())
         parts = (
-            result.status,
-            f"{faces} face{'' if faces == 1 else 's'}",
+            ", ".join(counts) if len(statuses) > 1 else statuses[0],
+            f"{sum(faces)} face{'' if sum(faces) == 1 else 's'}",
             f"{self._frames / elapsed:.1f} fps",
             f"{1000 * self._cost / max(self._frames, 1):.2f} ms",
-            f"{dropped} dropped",
+            f"{sum(dropped)} dropped",
             self._endpoint,
         )
-        self._show(" | ".join(parts))
         self._restart(_REFRESH if self._on_terminal else _REFRESH_IN_LOG)
+        self._show(" | ".join(parts))
 
     def _show(self, text: str) -> None:
         if self._on_terminal:

@@ -1,45 +1,86 @@
 """`livetrack track`."""
 
+import logging
+import os
 from pathlib import Path
+from typing import Any
 
 import click
 
 from livetrack.cli import options
 from livetrack.cli.clips import open_file
 from livetrack.cli.status import progress
+from livetrack.errors import LivetrackError, OutputError
+from livetrack.pipeline.settings import Settings
+
+log = logging.getLogger("livetrack")
 
 
 @click.command()
-@click.argument("file")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option(
     "--out",
+    "patterns",
     required=True,
-    type=click.Path(path_type=Path),
-    help="A .jsonl file for the messages, or an .mp4 with the landmarks drawn on.",
+    multiple=True,
+    metavar="OUTPUT",
+    help="A .jsonl, .csv, .npz or .mp4 to write; {name} stands for each FILE's. May be repeated.",
 )
 @options.overwrite
 @options.tracking
 def track(
-    file: str,
-    out: Path,
-    overwrite: bool,
-    gestures: Path | None,
-    max_faces: int,
-    rotate: int,
-    mirror: bool,
-    model: Path | None,
+    files: tuple[str, ...], patterns: tuple[str, ...], overwrite: bool, **values: Any
 ) -> None:
-    """Track every frame of FILE, a video or a folder of pictures, as fast as possible."""
-    stopped = options.stop_on_signals()
-    from livetrack.pipeline import track_file
-    from livetrack.publish.files import open_output
-    from livetrack.tracking.tracker import Tracker
+    """Track every frame of each FILE, a video or a folder of pictures, as fast as possible."""
+    stopped, settings = options.stop_on_signals(), Settings(**values)
+    jobs = _jobs(files, patterns, settings, overwrite)
+    if len(jobs) > 1:
+        from livetrack.cli.pool import in_processes
 
-    source, path, length, fps = open_file(file, rotate, mirror)
-    options.check_output(out, [path], overwrite)
-    tracker = Tracker(model, max_faces, gestures)
-    with open_output(out, fps) as write:
-        results = progress(track_file(source, tracker, write, stopped), "tracking", length)
-        seen = [bool(result.faces) for result in results]
+        done = in_processes(_track, [(*job, settings) for job in jobs.items()], stopped)
+        succeeded = list(progress(done, "tracking", len(jobs), "files"))
+    else:
+        with progress(None, "tracking", open_file(files[0]).length) as bar:
+            succeeded = [_track(*jobs.popitem(), settings, stopped, bar.update)]
+    if not all(succeeded):
+        raise SystemExit(1)
+
+
+def _jobs(
+    files: tuple[str, ...], patterns: tuple[str, ...], settings: Settings, overwrite: bool
+) -> dict[Path, list[Path]]:
+    """Each file's outputs, all checked before any work is done."""
+    from livetrack.archive import check_writable, make_folder
+    from livetrack.publish.files import check_format
+
+    paths = [Path(name) if os.path.exists(name) else open_file(name).path for name in files]
+    inputs = [*paths, *filter(None, (settings.model, settings.gestures))]
+    jobs, taken = {}, set()
+    for path in dict.fromkeys(paths):
+        jobs[path] = [Path(p.replace("{name}", path.absolute().stem)) for p in patterns]
+        for pattern, output in zip(patterns, jobs[path], strict=True):
+            check_format(output)
+            if (key := os.path.normcase(output.resolve())) in taken:
+                raise OutputError(f"{output} would be written twice; put {{name}} in --out")
+            taken.add(key)
+            if "{name}" in pattern:
+                make_folder(output.parent)
+            options.check_output(output, inputs, overwrite)
+            check_writable(output)
+    return jobs
+
+
+def _track(
+    path: Path, outputs: list[Path], settings: Settings, stopped: Any, *advance: Any
+) -> bool:
+    from livetrack.pipeline.batch import track_file
+
+    try:
+        frames, with_a_face, written = track_file(path, outputs, settings, stopped, *advance)
+    except LivetrackError as error:
+        log.error("%s", error)
+        return False
     outcome = "stopped early; wrote" if stopped() else "wrote"
-    click.echo(f"{outcome} {len(seen)} frames to {out}, {sum(seen)} with a face", err=True)
+    for output in written:
+        log.info("%s %d frames to %s, %d with a face", outcome, frames, output, with_a_face)
+    return len(written) == len(outputs)

@@ -17,11 +17,11 @@ from livetrack.detector.network_finder import NetworkFinder
 from livetrack.detector.reading import LocalDetectors
 from livetrack.detector.template_finder import TemplateFinder
 from livetrack.errors import ModelError
+from livetrack.limits import MAX_POINTS
 from livetrack.shape import ibug
 from livetrack.shape.model import ShapeModel
 
 FORMAT_VERSION = 2
-MAX_POINTS = 150
 IBUG = "ibug-68"
 SHIPPED = Path(__file__).parents[1] / "models" / "face" / "model.npz"
 

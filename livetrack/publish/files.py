@@ -1,8 +1,8 @@
-"""Writes a track to a file: the messages as JSON lines, or a video with the faces drawn on."""
+"""Writes a track to a file: as messages, as a table, or as a video with the faces drawn on."""
 
-import json
+import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -11,10 +11,13 @@ import numpy as np
 from livetrack.archive import make_folder, replacing
 from livetrack.errors import OutputError
 from livetrack.publish.drawing import draw
-from livetrack.publish.message import Message
+from livetrack.publish.message import Run
+from livetrack.publish.recording import json_line
+from livetrack.publish.tables import Layout, csv_table, npz_table
 from livetrack.result import Result
 
-Write = Callable[[np.ndarray, Result, Message], object]
+FORMATS = (".jsonl", ".csv", ".npz", ".mp4")
+Write = Callable[[np.ndarray, Result], object]
 
 
 def save_picture(path: Path, image: np.ndarray) -> None:
@@ -23,25 +26,25 @@ def save_picture(path: Path, image: np.ndarray) -> None:
         partial.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
 
 
-def open_output(path: Path, fps: float) -> AbstractContextManager[Write]:
-    formats = {".jsonl": _json_lines, ".mp4": _drawn_video}
-    if path.suffix.lower() not in formats:
-        raise OutputError(f"cannot write {path}: its name must end in {' or '.join(formats)}")
-    return formats[path.suffix.lower()](path, fps)
+def check_format(path: Path) -> None:
+    if path.suffix.lower() not in FORMATS:
+        raise OutputError(f"cannot write {path}: its name must end in one of {', '.join(FORMATS)}")
 
 
 @contextmanager
-def _json_lines(path: Path, _fps: float) -> Iterator[Write]:
-    with replacing(path) as partial, partial.open("w", encoding="utf-8") as file:
-        yield lambda _image, _result, message: print(
-            json.dumps(message, separators=(",", ":")), file=file
-        )
-
-
-@contextmanager
-def _drawn_video(path: Path, fps: float) -> Iterator[Write]:
-    with video_writer(path, fps) as write:
-        yield lambda image, result, _message: write(draw(image, result.faces))
+def open_output(path: Path, source: str, fps: float, layout: Layout) -> Iterator[Write]:
+    """It is written whole or not at all."""
+    match path.suffix.lower():
+        case ".jsonl":
+            run = Run(source)
+            with replacing(path) as partial, partial.open("wb") as file:
+                yield lambda _, r: file.write(json_line(run.message(r, r.frame, time.time())))
+        case ".mp4":
+            with video_writer(path, fps) as write:
+                yield lambda image, result: write(draw(image, result.faces))
+        case suffix:
+            with (csv_table if suffix == ".csv" else npz_table)(path, layout) as add:
+                yield lambda _, result: add(result)
 
 
 @contextmanager

@@ -1,28 +1,32 @@
 """The message: a Result as a map of plain values. docs/message.md describes it."""
 
 import itertools
-import secrets
+import os
 import time
 from collections import deque
 from typing import Any
 
 import numpy as np
 
-from livetrack.errors import MessageError
-from livetrack.result import Event, Face, Pose, Result
+from livetrack.result import Event, Face, Result
 
 VERSION = 1
 POSE_KEYS = ("yaw", "pitch", "roll", "x", "y", "z")
 _EVENTS_REPEATED_FOR = 2.0  # seconds, so that a reader who skips messages misses none
+_RUNS_REMEMBERED = 1024
 
 Message = dict[str, Any]
+
+
+def new_run_id() -> str:
+    return os.urandom(8).hex()
 
 
 class Run:
     """Numbers the messages of one source, from the publisher's start to its end."""
 
     def __init__(self, source: str) -> None:
-        self._labels = {"source": source, "run": secrets.token_hex(8)}
+        self._labels = {"source": source, "run": new_run_id()}
         self._sequence = itertools.count()
         self._events: deque[Event] = deque()
         self._t = self._ticked = 0.0
@@ -56,7 +60,7 @@ def to_message(result: Result) -> Message:
         "status": result.status,
         "faces": [face_to_map(face) for face in result.faces],
         "events": list(map(_event_to_map, result.events)),
-    }
+    } | ({"cause": result.cause} if result.cause else {})
 
 
 def _event_to_map(event: Event) -> Message:
@@ -64,13 +68,19 @@ def _event_to_map(event: Event) -> Message:
 
 
 def face_to_map(face: Face) -> Message:
+    rows = [face.landmarks.ravel(), face.visible, *face.slow.values(), *face.slowness.values()]
+    # Rounded, or JSON would spell out seventeen digits of each float32; and all at once, for speed.
+    values = np.concatenate(rows, dtype=np.float64).round(4)
+    ends = itertools.accumulate(map(len, rows))
+    landmarks, visible, *features = [values[a:b] for a, b in itertools.pairwise([0, *ends])]
+    lists = [feature.tolist() for feature in features]
     plain = {
         "id": face.id,
         "confidence": round(face.confidence, 4),
-        "landmarks": _listed(face.landmarks),
-        "visible": _listed(face.visible),
-        "slow": {region: _listed(values) for region, values in face.slow.items()},
-        "slowness": {region: _listed(values) for region, values in face.slowness.items()},
+        "landmarks": landmarks.reshape(-1, 2).tolist(),
+        "visible": visible.tolist(),
+        "slow": dict(zip(face.slow, lists, strict=False)),
+        "slowness": dict(zip(face.slowness, lists[len(face.slow) :], strict=True)),
         "phase": face.phase,
     }
     if face.pose:
@@ -79,45 +89,18 @@ def face_to_map(face: Face) -> Message:
     return plain
 
 
-def _listed(values: np.ndarray) -> list[Any]:
-    # Rounded, or JSON would spell out seventeen digits of each float32.
-    return values.astype(np.float64).round(4).tolist()
+class NewEvents:
+    """A message repeats the recent events. This hands each over once."""
 
+    def __init__(self) -> None:
+        self._last_ids: dict[str, int] = {}
 
-def from_message(message: Any) -> Result:
-    """Keys that this version does not know are ignored."""
-    try:
-        if message["v"] > VERSION:
-            raise MessageError(
-                f"the message has format version {message['v']}, and this livetrack reads up to "
-                f"{VERSION}: upgrade livetrack"
-            )
-        plain = {
-            key: message[key]
-            for key in ("frame", "t", "status", "captured", "source", "run", "seq")
-        }
-        size = message["size"] and tuple(message["size"])
-        events = tuple(
-            Event(int(e["id"]), float(e["t"]), int(e["face"]), str(e["name"]))
-            for e in message["events"]
-        )
-        return Result(
-            tuple(map(_face_from_map, message["faces"])), size=size, events=events, **plain
-        )
-    except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
-        raise MessageError(f"not a livetrack message ({type(error).__name__}: {error})") from None
-
-
-def _face_from_map(face: Message) -> Face:
-    visible = np.array(face["visible"], np.float32)
-    return Face(
-        int(face["id"]),
-        float(face["confidence"]),
-        np.array(face["landmarks"], np.float32).reshape(len(visible), 2),
-        visible,
-        {region: np.array(values, np.float32) for region, values in face["slow"].items()},
-        {region: np.array(values, np.float32) for region, values in face["slowness"].items()},
-        dict(face["phase"]),
-        Pose(*[float(face["pose"][key]) for key in POSE_KEYS]) if "pose" in face else None,
-        dict(face.get("signals", ())),
-    )
+    def __call__(self, message: Message) -> list[Message]:
+        if not (events := message["events"]):
+            return events
+        run = message["run"]
+        last = self._last_ids.pop(run, 0)
+        self._last_ids[run] = max(events[-1]["id"], last)
+        if len(self._last_ids) > _RUNS_REMEMBERED:
+            del self._last_ids[next(iter(self._last_ids))]
+        return [event for event in events if event["id"] > last]

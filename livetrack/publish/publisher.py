@@ -3,28 +3,62 @@
 import errno
 import os
 import socket
-from typing import Self
+from contextlib import ExitStack
+from pathlib import Path
 
 import msgpack
 import zmq
 
 from livetrack.errors import OutputError
-from livetrack.publish.message import Message
+from livetrack.publish.keys import admitting, secure_server
+from livetrack.publish.network import is_loopback
+from livetrack.publish.outputs import Packet
 
-_LINGER_MS = 400  # long enough for `ended` to leave
+_LINGER_MS = 200  # long enough for `ended` to leave
+_PATIENT_LINGER_MS = 5000
 
 
 class Publisher:
-    def __init__(self, endpoint: str) -> None:
-        self._context = zmq.Context()
-        self._socket = self._context.socket(zmq.PUB)
-        self._socket.linger = _LINGER_MS
+    """Beyond loopback it needs `keys`, a folder from `livetrack keys`, or else `insecure`.
+
+    A subscriber that stalls has messages dropped, unless the publisher is `lossless`.
+    """
+
+    def __init__(
+        self,
+        endpoint: str,
+        keys: Path | None = None,
+        insecure: bool = False,
+        lossless: bool = False,
+    ) -> None:
+        with ExitStack() as stack:
+            context = stack.enter_context(zmq.Context())
+            if keys:
+                stack.enter_context(admitting(context, keys))
+            self._socket = stack.enter_context(context.socket(zmq.PUB))
+            self._socket.linger = _PATIENT_LINGER_MS if lossless else _LINGER_MS
+            self._socket.sndhwm = 0 if lossless else 1000
+            self._socket.maxmsgsize = 1000  # a subscriber has only its subscription to send
+            if keys:
+                secure_server(self._socket, keys)
+            self.name = self._bind(endpoint)
+            """The endpoint, with the port filled in if it was given as *."""
+            transport, _, place = self.name.partition("://")
+            local = transport in ("ipc", "inproc") or is_loopback(place.rpartition(":")[0])
+            if not (local or keys or insecure):
+                raise OutputError(
+                    f"anyone who can reach {endpoint} could read the faces: add --keys FOLDER, "
+                    "from `livetrack keys`, or --insecure"
+                )
+            self.close = stack.pop_all().close
         self._packer = msgpack.Packer()
+
+    def _bind(self, endpoint: str) -> str:
         try:
             _refuse_to_steal(endpoint)
-            self._socket.bind(endpoint)
+            self._socket.ipv6 = "[" in endpoint
+            self._socket.bind(endpoint.replace("//localhost:", "//127.0.0.1:"))
         except zmq.ZMQError as error:
-            self._context.destroy()
             advice = (
                 "choose another with --bind"
                 if error.errno == errno.EADDRINUSE
@@ -33,17 +67,10 @@ class Publisher:
             raise OutputError(
                 f"cannot publish on {endpoint}: {zmq.strerror(error.errno or 0)}; {advice}"
             ) from None
-        self.endpoint = self._socket.getsockopt_string(zmq.LAST_ENDPOINT)
-        """With the port filled in, if it was given as *."""
+        return self._socket.getsockopt_string(zmq.LAST_ENDPOINT)
 
-    def send(self, message: Message) -> None:
-        self._socket.send(self._packer.pack(message))
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._context.destroy()
+    def send(self, packet: Packet) -> None:
+        self._socket.send(self._packer.pack(packet.message))
 
 
 def _refuse_to_steal(endpoint: str) -> None:

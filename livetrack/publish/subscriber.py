@@ -1,76 +1,84 @@
 """Receives results from publishers. It imports neither OpenCV nor onnxruntime."""
 
-from dataclasses import replace
+import os
+import threading
+from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Self
 
-import msgpack
 import zmq
 
-from livetrack.errors import LivetrackError, MessageError
+from livetrack.errors import LivetrackError, without_passwords
 from livetrack.publish import DEFAULT_ENDPOINT
-from livetrack.publish.message import from_message
+from livetrack.publish.keys import secure_client
+from livetrack.publish.mailbox import Mailbox
+from livetrack.publish.reading import from_message
 from livetrack.result import Result
 
-_RUNS_REMEMBERED = 1024
+_POLL_MS = 100  # how soon the sockets are freed after `close`
+_BATCH = 200
+_KEEP_ALIVE = 2  # seconds: a publisher whose machine loses power closes no connection
 
 
 class Subscription:
-    """An endless iterator of results. It outlives a publisher's restart, and a MessageError."""
+    """An endless iterator of results. It outlives a publisher's restart, and a MessageError.
 
-    def __init__(self, endpoints: tuple[str, ...], latest: bool, timeout: float | None) -> None:
-        self._endpoints, self._timeout = endpoints, timeout
-        self._poller = zmq.Poller()
-        self._ready: list[zmq.Socket] = []
-        self._handed_over: dict[tuple[zmq.Socket, str], int] = {}
-        # One socket each, or the newest message of one publisher would displace another's.
-        for endpoint in endpoints:
-            socket: zmq.Socket = zmq.Context.instance().socket(zmq.SUB)
-            self._poller.register(socket, zmq.POLLIN)
-            socket.linger, socket.conflate, socket.rcvhwm = 0, latest, 0
-            socket.subscribe(b"")
-            try:
-                socket.connect(endpoint)
-            except zmq.ZMQError:
-                self.close()
-                raise LivetrackError(
-                    f"{endpoint} is not an endpoint such as {DEFAULT_ENDPOINT}"
-                ) from None
+    A thread takes each message as it comes. ZeroMQ's own queues would hand a slow reader old ones,
+    and its CONFLATE would lose events, and all but one camera of an endpoint.
+    """
+
+    def __init__(
+        self, endpoints: tuple[str, ...], latest: bool, timeout: float | None, key: Path | None
+    ) -> None:
+        self._endpoints, self._timeout, self._mailbox = endpoints, timeout, Mailbox(latest)
+        with ExitStack() as stack:
+            sockets = [stack.enter_context(_connected(endpoint, key)) for endpoint in endpoints]
+            arguments = (sockets, self._mailbox, stack.pop_all())
+        threading.Thread(None, _receive, "livetrack subscriber", arguments, daemon=True).start()
 
     def __iter__(self) -> Self:
         return self
 
     def __next__(self) -> Result:
-        if not self._poller.sockets:
-            raise StopIteration
-        if not self._ready:
-            wait = None if self._timeout is None else round(1000 * self._timeout)
-            self._ready = [socket for socket, _ in self._poller.poll(wait)]
-        if not self._ready:
-            raise TimeoutError(f"no message from {', '.join(self._endpoints)} in {self._timeout} s")
-        socket = self._ready.pop()
-        try:
-            message = msgpack.unpackb(socket.recv())
-        except ValueError:
-            raise MessageError("not a livetrack message (it is not msgpack)") from None
-        return self._with_new_events(socket, from_message(message))
+        if message := self._mailbox.take(self._timeout):
+            return from_message(message)
+        raise StopIteration if self._mailbox.closed else self._silence()
 
-    def _with_new_events(self, socket: zmq.Socket, result: Result) -> Result:
-        """A message repeats the recent events, and each is to be handed over once."""
-        if not result.events:
-            return result
-        # Through a proxy, one socket carries several runs.
-        key = (socket, str(result.run))
-        last, self._handed_over[key] = self._handed_over.pop(key, 0), result.events[-1].id
-        if len(self._handed_over) > _RUNS_REMEMBERED:
-            del self._handed_over[next(iter(self._handed_over))]
-        return replace(result, events=tuple(event for event in result.events if event.id > last))
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Result:
+        import asyncio  # slow to import, and already there for anyone who calls this
+
+        loop, changed = asyncio.get_running_loop(), asyncio.Event()
+
+        def wake() -> None:
+            with suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(changed.set)
+
+        self._mailbox.on_change = wake
+        try:
+            async with asyncio.timeout(self._timeout):
+                await asyncio.sleep(0)  # a full mailbox must not starve the other tasks
+                while not (message := self._mailbox.take(0)):
+                    if self._mailbox.closed:
+                        raise StopAsyncIteration
+                    await changed.wait()
+                    changed.clear()
+        except TimeoutError:
+            raise self._silence() from None
+        finally:
+            self._mailbox.on_change = None
+        return from_message(message)
+
+    def _silence(self) -> TimeoutError:
+        return TimeoutError(f"no message from {', '.join(self._endpoints)} in {self._timeout} s")
 
     def close(self) -> None:
-        for socket, _ in self._poller.sockets[:]:
-            self._poller.unregister(socket)
-            socket.close()
+        self._mailbox.close()
 
-    __del__ = close
+    def __del__(self) -> None:
+        self._mailbox.closed = True  # without the lock, which this thread may hold
 
     def __enter__(self) -> Self:
         return self
@@ -78,11 +86,56 @@ class Subscription:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    async def __aenter__(self) -> Self:
+        return self
 
-def subscribe(*endpoints: str, latest: bool = True, timeout: float | None = None) -> Subscription:
-    """Iterate over the results that `livetrack run` publishes, on any number of endpoints.
+    async def __aexit__(self, *_: object) -> None:
+        self.close()
 
-    A slow reader gets the newest result; with `latest=False` it gets them all. If no message comes
-    for `timeout` seconds, TimeoutError is raised: a running publisher sends two a second at least.
+
+def _connected(endpoint: str, key: Path | None) -> zmq.Socket:
+    with ExitStack() as stack:
+        socket: zmq.Socket = stack.enter_context(zmq.Context.instance().socket(zmq.SUB))
+        socket.linger, socket.ipv6 = 0, "[" in endpoint
+        socket.tcp_keepalive, socket.tcp_keepalive_cnt = 1, 3
+        socket.tcp_keepalive_idle = socket.tcp_keepalive_intvl = _KEEP_ALIVE
+        socket.subscribe(b"")
+        if key:
+            secure_client(socket, key)
+        try:
+            socket.connect(endpoint)
+        except zmq.ZMQError:
+            shown = without_passwords(endpoint)
+            raise LivetrackError(f"{shown} is not an endpoint such as {DEFAULT_ENDPOINT}") from None
+        stack.pop_all()
+    return socket
+
+
+def _receive(sockets: list[zmq.Socket], mailbox: Mailbox, closing: ExitStack) -> None:
+    poller = zmq.Poller()
+    for socket in sockets:
+        poller.register(socket, zmq.POLLIN)
+    with closing:
+        while not mailbox.closed:
+            for socket, _ in poller.poll(_POLL_MS):
+                payloads: list[bytes] = []
+                with suppress(zmq.Again):
+                    while len(payloads) < _BATCH:
+                        payloads.append(socket.recv(zmq.NOBLOCK))
+                mailbox.put(socket, payloads)
+
+
+def subscribe(
+    *endpoints: str,
+    latest: bool = True,
+    timeout: float | None = None,
+    key: str | os.PathLike[str] | None = None,
+) -> Subscription:
+    """Iterate, with `for` or `async for`, over the results that `livetrack run` publishes.
+
+    A slow reader gets each source's newest result, and every event; with `latest=False` it gets all
+    the results. If no message comes for `timeout` seconds, TimeoutError is raised: a running
+    publisher sends two a second at least. `key` is a client's file from `livetrack keys`.
     """
-    return Subscription(endpoints or (DEFAULT_ENDPOINT,), latest, timeout)
+    path = None if key is None else Path(key)
+    return Subscription(endpoints or (DEFAULT_ENDPOINT,), latest, timeout, path)

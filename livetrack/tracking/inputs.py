@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from livetrack.detector.model import Model
+from livetrack.limits import MAX_PIXELS, TOO_LARGE
 from livetrack.shape.similarity import Similarity, as_points
 
 
@@ -16,6 +17,8 @@ def checked_image(image: object) -> np.ndarray:
         raise TypeError(f"{expected}, but its dtype is {image.dtype}")
     if image.ndim < 2 or image.shape[2:] not in ((), (1,), (3,), (4,)) or not image.size:
         raise ValueError(f"{expected}, but its shape is {image.shape}")
+    if image.shape[0] * image.shape[1] > MAX_PIXELS:
+        raise ValueError(f"the picture, of shape {image.shape}, {TOO_LARGE}")
     return image[..., 0] if image.shape[2:] == (1,) else image
 
 

@@ -11,6 +11,7 @@ from livetrack.behaviour.head import learned_head
 from livetrack.behaviour.pose import DEFAULT_FOV, Lens, check_fov
 from livetrack.detector.locate import Sighting
 from livetrack.detector.model import ModelPath, load_model
+from livetrack.limits import MAX_FACES
 from livetrack.result import Event, Result
 from livetrack.tracking.inputs import checked_image
 from livetrack.tracking.person import Person
@@ -21,7 +22,6 @@ from livetrack.tracking.texture import regions_for
 from livetrack.tracking.threads import one_blas_thread
 from livetrack.tracking.track import Track
 
-MAX_FACES = 32
 _REMEMBERED_FOR = 2.5  # seconds: the promised two, and time for the search to come round
 _SEARCH_INTERVAL = 0.09  # seconds between steps of the search, while some face is tracked
 _LARGER = 1.1

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from livetrack.annotations.folder import MIN_POINTS
-from livetrack.detector.model import MAX_POINTS
 from livetrack.errors import AnnotationError
+from livetrack.limits import MAX_POINTS
 from livetrack.training import build, validate
 from livetrack.training.local import Arrays
 from livetrack.training.validate import Fold, Outcome

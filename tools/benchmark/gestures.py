@@ -10,7 +10,7 @@ import numpy as np
 import livetrack
 from livetrack.behaviour.gesture_file import write_examples
 from livetrack.detector.model import load_model
-from livetrack.tracking.teaching import record_example
+from livetrack.tracking.lesson import Take
 from tools import data
 from tools.benchmark.common import Row, retimed, tracked
 
@@ -51,10 +51,12 @@ def _timed(clip: str, start: int = 0, stop: int | None = None) -> list[tuple[np.
 def _teach() -> Path:
     examples = {}
     for name, (clip, (start, end), _) in PERFORMANCES.items():
-        images = [image for image, _ in _timed(clip, start, end + 1)]
-        examples[name] = record_example(
-            load_model(None), zip(images, tracked(clip)[start:], strict=False)
-        )
+        take = Take(load_model(None))
+        for (image, _), result in zip(
+            _timed(clip, start, end + 1), tracked(clip)[start:], strict=False
+        ):
+            take.add(image, result)
+        examples[name] = take.example()
     write_examples(data.BUILD / "gestures.npz", examples)
     return data.BUILD / "gestures.npz"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 import livetrack
-from livetrack.detector.network import Reading
+from livetrack.detector.reading import Reading
 from livetrack.tracking.steadier import Alignment, Steadier
 from tools import data
 from tools.benchmark import expression, paths

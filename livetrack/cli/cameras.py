@@ -1,0 +1,15 @@
+"""`livetrack cameras`."""
+
+import click
+
+
+@click.command()
+def cameras() -> None:
+    """List this machine's cameras. `run` takes the index, the name or a part of it."""
+    from livetrack.capture import webcam
+
+    found = webcam.cameras()
+    for index, name in found.items():
+        click.echo(f"{index}  {name}")
+    if not found:
+        click.echo("no camera was found; `livetrack run demo` needs none", err=True)

@@ -1,0 +1,1 @@
+"""Sources, trackers and outputs, joined up."""

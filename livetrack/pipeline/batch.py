@@ -1,0 +1,73 @@
+"""A file, tracked as fast as it can be decoded."""
+
+import logging
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import NamedTuple
+
+from livetrack.behaviour.signals import SIGNALS
+from livetrack.capture.ahead import read_ahead
+from livetrack.capture.files import length_and_rate
+from livetrack.errors import OutputError
+from livetrack.pipeline.settings import Settings
+from livetrack.publish.files import Write, open_output
+from livetrack.publish.tables import Layout
+from livetrack.tracking.texture import regions_for
+
+log = logging.getLogger("livetrack")
+
+
+class Tally(NamedTuple):
+    frames: int
+    with_a_face: int
+    written: list[Path]
+
+
+def track_file(
+    path: Path,
+    outputs: list[Path],
+    settings: Settings,
+    stopped: Callable[[], bool],
+    advance: Callable[[], object] = lambda: None,
+) -> Tally:
+    """An output that fails is reported and removed, and the others go on."""
+    source, tracker = settings.source(path), settings.tracker()
+    regions, model = regions_for(tracker.model), tracker.model
+    slots = {name: len(region.generic) for name, region in regions.by_name.items()}
+    signals = SIGNALS if model.is_face else ()
+    layout = Layout(settings.max_faces, len(model.reference.shape), slots, regions.phased, signals)
+    fps, frames, with_a_face = length_and_rate(path)[1], 0, 0
+    writers: dict[Path, tuple[Write, ExitStack]] = {}
+
+    def close(output: Path, failure: OSError | None) -> None:
+        try:
+            with writers.pop(output)[1]:
+                if failure:
+                    raise failure
+            written.append(output)
+        except OutputError as error:
+            log.error("%s", error)
+
+    written: list[Path] = []
+    with ExitStack() as everything:
+        for output in outputs:
+            stack = everything.enter_context(ExitStack())
+            writers[output] = (
+                stack.enter_context(open_output(output, source.name, fps, layout)),
+                stack,
+            )
+        for image, t in everything.enter_context(closing(read_ahead(source.read()))):
+            result = tracker.update(image, t)
+            for output, (write, _) in list(writers.items()):
+                try:
+                    write(image, result)
+                except OSError as error:
+                    close(output, error)
+            frames, with_a_face = frames + 1, with_a_face + bool(result.faces)
+            advance()
+            if stopped() or not writers:
+                break
+        for output in list(writers):
+            close(output, None)
+    return Tally(frames, with_a_face, written)

@@ -1,0 +1,172 @@
+"""Many sources, each tracked in a process of its own, which is restarted if it dies or hangs."""
+
+import itertools
+import logging
+import multiprocessing
+import signal
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from typing import TYPE_CHECKING, Any
+
+from livetrack.errors import LivetrackError
+from livetrack.pipeline.settings import Settings
+from livetrack.publish.message import Run
+from livetrack.publish.outputs import Packet
+from livetrack.result import Result, Status
+
+if TYPE_CHECKING:
+    from livetrack.pipeline.live import Commands
+    from livetrack.pipeline.remote import Command
+
+_SILENT = 0.49  # seconds, after which the parent speaks for a worker
+_STALLED, _HUNG, _SLOW_START = 1.5, 10.0, 120.0
+_RESTART_AFTER = 0.5
+
+log = logging.getLogger("livetrack")
+
+
+class _Worker:
+    def __init__(self, source: str, name: str, settings: Settings) -> None:
+        self.name, self._arguments = name, (source, name, settings)
+        self.ended = self.failed = False
+        self._last = Run(name).message(Result(status="connecting"))
+        self._sequence, self._spoke = itertools.count(), 0.0
+        self._watch: Command = {"do": "watch", "on": False}
+        self._start()
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        self.pipe: Any = ours
+        self._process = context.Process(target=_work, args=(theirs, *self._arguments), daemon=True)
+        # Ctrl-C reaches the whole group, and is the parent's to handle. The worker inherits this.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            self._process.start()
+        finally:
+            signal.signal(signal.SIGINT, handler)
+        theirs.close()
+        self._heard, self._patience = time.monotonic(), _SLOW_START
+        self.tell(self._watch)
+
+    def tell(self, command: "Command") -> None:
+        self._watch = command if command["do"] == "watch" else self._watch
+        with suppress(OSError):
+            if self.pipe:
+                self.pipe.send(command)
+
+    def receive(self) -> Iterator[Packet]:
+        try:
+            news = self.pipe.recv()
+        except (EOFError, OSError):
+            self.stop()
+            if not self.ended:
+                log.warning("the process of %s stopped; starting another", self.name)
+            return
+        self._heard, self._patience = time.monotonic(), _HUNG
+        if isinstance(news, Packet):
+            yield self._stamped(news)
+        elif isinstance(news, LivetrackError):
+            log.error("%s", news)
+            self.failed = True
+            yield from self.end()
+        else:
+            log.log(*news)
+
+    def mind(self) -> Iterator[Packet]:
+        silence = time.monotonic() - self._heard
+        if self.ended:
+            return
+        if self.pipe is None and silence > _RESTART_AFTER:
+            self._start()
+        elif self.pipe and silence > self._patience and not self.pipe.poll():
+            self._process.kill()
+        if time.monotonic() - self._spoke > _SILENT:
+            gone = self._patience == _SLOW_START or self.pipe is None or silence > _STALLED
+            status = self._last["status"]
+            yield self._status("reconnecting" if gone and status == "live" else status)
+
+    def end(self) -> Iterator[Packet]:
+        if not self.ended:
+            yield self._status("ended")
+
+    def stop(self) -> None:
+        self._process.kill()
+        if self.pipe:
+            self._process.join()
+            self.pipe.close()
+        self.pipe = None
+
+    def _status(self, status: Status) -> Packet:
+        message = Run(self.name).message(Result(status=status))
+        return self._stamped(Packet(message | {"run": self._last["run"]}))
+
+    def _stamped(self, packet: Packet) -> Packet:
+        """The parent counts a run's messages, since some of them are its own."""
+        if packet.message["run"] != self._last["run"]:
+            self._sequence = itertools.count()
+        packet.message["seq"] = next(self._sequence)
+        self._last, self._spoke = packet.message, time.monotonic()
+        self.ended = packet.message["status"] == "ended"
+        return packet
+
+
+def track_many(
+    sources: dict[str, str], settings: Settings, commands: "Commands", stopped: Callable[[], bool]
+) -> Generator[Packet, Any, None]:
+    """`sources` is by name. One that cannot go on is reported, and the others do."""
+    workers = [_Worker(source, name, settings) for name, source in sources.items()]
+    try:
+        next_round = 0.0
+        while not stopped() and any(worker.pipe or not worker.ended for worker in workers):
+            pipes = {worker.pipe: worker for worker in workers if worker.pipe}
+            for pipe in wait(list(pipes), 0.05):
+                yield from pipes[pipe].receive()
+            if time.monotonic() > next_round:
+                next_round = time.monotonic() + 0.02
+                for command, worker in itertools.product(commands(), workers):
+                    if command.get("source", worker.name) == worker.name:
+                        worker.tell(command)
+                for worker in workers:
+                    yield from worker.mind()
+        for worker in workers:
+            yield from worker.end()
+    finally:
+        for worker in workers:
+            worker.stop()
+    if failed := [worker.name for worker in workers if worker.failed]:
+        raise LivetrackError(f"could not track {', '.join(failed)}")
+
+
+def _work(pipe: Connection, source: str, name: str, settings: Settings) -> None:
+    from livetrack.pipeline.live import track_live
+    from livetrack.view.picture import for_screen
+
+    notes: list[tuple[int, str]] = []
+
+    class Forward(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            notes.append((record.levelno, record.getMessage()))  # any thread; only one may send
+
+    def commands() -> Iterator["Command"]:
+        while pipe.poll():
+            yield pipe.recv()
+
+    log.addHandler(Forward())
+    log.setLevel(logging.INFO)
+    with suppress(EOFError, ConnectionError):  # the parent has gone
+        try:
+            for packet in track_live(settings.source(source), name, settings, commands, bool):
+                while notes:
+                    pipe.send(notes.pop(0))
+                # The parent is told `ended` below, so that a crash is followed by a restart.
+                if packet.message["status"] == "ended":
+                    ended = packet
+                    continue
+                image = None if packet.insight is None else packet.image
+                pipe.send(packet._replace(image=None if image is None else for_screen(image)))
+            pipe.send(ended)
+        except LivetrackError as error:
+            pipe.send(error)

@@ -1,0 +1,77 @@
+"""Several cameras on one endpoint, several files at once, and several machines through a proxy."""
+
+import shutil
+import signal
+import sys
+
+import psutil
+
+import livetrack
+from tests.support import command, first
+from tools.data import ROOT
+from tools.rig import free_port
+
+
+def until_each(results, sources, wanted):
+    found = {}
+    first(results, lambda r: (wanted(r) and found.update({r.source: r})) or found.keys() >= sources)
+    return found
+
+
+def workers_of(run):
+    return [
+        child
+        for child in psutil.Process(run.pid).children()
+        if "spawn_main" in str(child.cmdline())
+    ]
+
+
+def test_each_source_has_a_name_and_a_process_that_is_restarted(spawn, endpoint):
+    results = livetrack.subscribe(endpoint, timeout=30)
+    run = spawn("livetrack", "run", "demo", "demo", "--name", "door", "--bind", endpoint)
+    before = until_each(results, {"door", "demo"}, lambda result: result.faces)
+    workers_of(run)[0].kill()
+    again = first(results, lambda result: result.faces and result.run != before[result.source].run)
+    assert again.source == "door"
+    workers = workers_of(run)
+    run.send_signal(signal.SIGINT)
+    ended = until_each(results, {"door", "demo"}, lambda result: result.status == "ended")
+    assert (ended["demo"].run, run.wait(10)) == (before["demo"].run, 0)
+    assert (len(workers), psutil.wait_procs(workers, 10)[1]) == (2, [])
+
+
+def test_workers_do_not_outlive_a_killed_parent(spawn, endpoint):
+    run = spawn("livetrack", "run", "demo", "demo", "--bind", endpoint)
+    until_each(livetrack.subscribe(endpoint, timeout=30), {"demo", "demo (2)"}, lambda r: r.faces)
+    workers = workers_of(run)
+    run.kill()
+    alive = psutil.wait_procs(workers, 3)[1]
+    assert [worker for worker in alive if worker.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_one_bad_source_does_not_stop_the_others(spawn, endpoint, video, tmp_path):
+    (tmp_path / "bad.mp4").write_text("not a video")
+    listen = spawn("livetrack", "listen", endpoint)
+    assert "waiting" in listen.stderr.readline()
+    done = command("run", tmp_path / "bad.mp4", video, "--bind", endpoint)
+    assert (done.returncode, "bad.mp4 is not a video" in done.stderr) == (1, True)
+    assert '"demo.mp4" frame 44' in listen.communicate(timeout=30)[0]
+
+
+def test_track_takes_many_files_and_goes_on_past_a_bad_one(video, tmp_path):
+    files = [shutil.copy(video, tmp_path / name) for name in ("a.mp4", "b.mp4")]
+    (tmp_path / "bad.mp4").touch()
+    assert "put {name} in --out" in command("track", *files, "--out", tmp_path / "x.csv").stderr
+    done = command("track", tmp_path / "bad.mp4", *files, "--out", tmp_path / "out" / "{name}.csv")
+    assert (done.returncode, "bad.mp4 is empty" in done.stderr) == (1, True)
+    a, b = (path.read_text() for path in (tmp_path / "out").iterdir())
+    assert (a == b, a.count("\n")) == (True, 46)
+
+
+def test_publishers_feed_one_subscriber_through_the_proxy(spawn, endpoint):
+    sources = [f"tcp://127.0.0.1:{free_port()}" for _ in range(2)]
+    spawn(sys.executable, ROOT / "examples" / "proxy.py", endpoint, *sources)
+    for name, source in zip("ab", sources, strict=True):
+        spawn("livetrack", "run", "demo", "--name", name, "--bind", source)
+    found = until_each(livetrack.subscribe(endpoint, timeout=30), {"a", "b"}, lambda r: r.faces)
+    assert found["a"].run != found["b"].run

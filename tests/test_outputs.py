@@ -1,0 +1,178 @@
+"""Other programs' formats, recordings, and outputs that fail."""
+
+import csv
+import json
+import resource
+import signal
+import socket
+import struct
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pythonosc.osc_packet import OscPacket
+
+import livetrack
+from livetrack.publish.recording import read_recording
+from tests.support import command, first, write_video
+from tools.rig import free_port
+
+STORED = Path(__file__).with_name("stored")
+
+
+@pytest.fixture
+def listeners():
+    sockets = [socket.socket(type=socket.SOCK_DGRAM) for _ in range(2)]
+    for each in sockets:
+        each.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 20)
+        each.bind(("127.0.0.1", 0))
+        each.setblocking(False)
+    yield sockets
+    for each in sockets:
+        each.close()
+
+
+def datagrams(listener):
+    with suppress(BlockingIOError):
+        while True:
+            yield listener.recv(9999)
+
+
+@pytest.fixture(scope="module")
+def tracked(demo_frames, tmp_path_factory):
+    """A folder with every format of one clip, whose frames 35 to 39 have no face."""
+    folder = tmp_path_factory.mktemp("tracked")
+    write_video(folder / "clip.mp4", demo_frames[:35] + [0 * demo_frames[0]] * 5)
+    outputs = [word for suffix in ("jsonl", "csv", "npz") for word in ("--out", f"clip.{suffix}")]
+    assert command("track", "clip.mp4", *outputs, cwd=folder).returncode == 0
+    return folder
+
+
+@pytest.fixture(scope="module")
+def messages(tracked):
+    return list(read_recording(tracked / "clip.jsonl"))
+
+
+def test_opentrack_and_osc_get_what_they_expect(tracked, messages, listeners, endpoint):
+    ports = [listener.getsockname()[1] for listener in listeners]
+    flags = ("--opentrack", ports[0], "--osc", f"localhost:{ports[1]}", "--bind", endpoint)
+    assert command("replay", tracked / "clip.jsonl", "--speed", 5, *flags).returncode == 0
+    face = messages[0]["faces"][0]
+    pose, sent = face["pose"], list(datagrams(listeners[0]))
+    assert len(sent) == 35
+    expected = (pose["x"], -pose["y"], pose["z"], -pose["yaw"], pose["pitch"], -pose["roll"])
+    assert struct.unpack("<6d", sent[0]) == expected
+
+    packets = list(datagrams(listeners[1]))
+    assert max(map(len, packets)) <= 1536
+    heard = [(m.message.address, m.message.params) for p in packets for m in OscPacket(p).messages]
+    assert [values for name, values in heard if name == "/found"][:40] == [[1]] * 35 + [[0]] * 5
+    assert heard.count(("/livetrack/event", ["blink", 1])) == 1
+    osc, points = dict(reversed(heard)), np.array(face["landmarks"])
+    np.testing.assert_allclose(osc["/raw"], np.delete(points, [60, 64], axis=0).ravel(), atol=1e-3)
+    eyes = np.linalg.norm(points[45] - points[36])
+    assert osc["/pose/scale"][0] == pytest.approx(eyes / 23.61, rel=0.02)
+    # Where FaceOSC's own figures lie for a face at rest
+    for name, low, high in (("mouth/width", 11, 17), ("mouth/height", 0, 2), ("jaw", 16, 24)):
+        assert low < osc[f"/gesture/{name}"][0] < high
+    assert len(osc["/pose/orientation"]) + len(osc["/livetrack/slow/mouth"]) == 7
+
+
+def test_the_csv_has_openfaces_columns_and_a_row_for_every_frame(tracked, messages):
+    with (tracked / "clip.csv").open(newline="") as file:
+        header, *rows = csv.reader(file)
+    assert ",".join(header[:12]) == (
+        "frame,face_id,timestamp,confidence,success,pose_Tx,pose_Ty,pose_Tz,pose_Rx,pose_Ry,pose_Rz,x_0"
+    )
+    rows = [dict(zip(header, row, strict=True)) for row in rows]
+    assert [(row["frame"], row["success"]) for row in rows] == [
+        (str(n + 1), "1" if n < 35 else "0") for n in range(40)
+    ]
+    row, face = rows[20], messages[20]["faces"][0]
+    assert [float(row[key]) for key in ("x_30", "y_30")] == face["landmarks"][30]
+    assert float(row["pose_Tz"]) == pytest.approx(10 * face["pose"]["z"], abs=0.01)
+    assert float(row["pose_Rz"]) == pytest.approx(-np.radians(face["pose"]["roll"]), abs=0.01)
+    assert sum("blink" in row["events"] for row in rows) == 1
+
+
+def test_the_npz_holds_the_same(tracked, messages):
+    arrays = np.load(tracked / "clip.npz")
+    assert (int(arrays["version"]), arrays["id"][:, 0].tolist()) == (1, [1] * 35 + [0] * 5)
+    expected = [message["faces"][0]["landmarks"] for message in messages[:35]]
+    np.testing.assert_allclose(arrays["landmarks"][:35, 0], expected, atol=1e-3)
+    assert np.isnan(arrays["pose"][35:]).all()
+    assert "blink" in arrays["event_name"]
+
+
+def test_a_gesture_named_like_a_formula_stays_text(demo_frames, tmp_path):
+    video = write_video(tmp_path / "clip.mp4", demo_frames[:130])
+    command("teach", '=SUM(1,"2")', video, "--start", 1.2, "--end", 3.8, cwd=tmp_path)
+    command("track", video, "--out", "t.csv", "--gestures", "gestures.npz", cwd=tmp_path)
+    with (tmp_path / "t.csv").open(newline="") as file:
+        cells = [row["events"] for row in csv.DictReader(file) if "SUM" in row["events"]]
+    assert [cell.split(";")[-1] for cell in cells] == ['\'=SUM(1,"2")']
+
+
+def test_a_recording_that_was_killed_replays_to_its_last_whole_frame(spawn, endpoint, tmp_path):
+    results, path = livetrack.subscribe(endpoint, latest=False, timeout=30), tmp_path / "r.jsonl"
+    run = spawn("livetrack", "run", "demo", "--bind", endpoint, "--record", path)
+    live = first(results, lambda result: (result.t or 0) > 1.2)
+    run.send_signal(signal.SIGKILL)
+    run.wait()
+    path.write_bytes(path.read_bytes()[:-100])
+    whole = [json.loads(line) for line in path.read_text().splitlines()[:-1]]
+    replay, replayed = spawn("livetrack", "replay", path, "--bind", endpoint, "--speed", 2), []
+    first(results, lambda r: (r.run != live.run and replayed.append(r)) or r.status == "ended")
+    assert [result.frame for result in replayed] == [*(line["frame"] for line in whole), None]
+    assert abs(replayed[0].captured - time.time()) < 30
+    assert replayed[-2].captured - replayed[0].captured > 0.4 * (whole[-1]["t"] - whole[0]["t"])
+    assert ("ended early" in replay.communicate(timeout=30)[1], replay.returncode) == (True, 0)
+
+
+def test_a_recording_from_the_first_release_still_replays(spawn, endpoint):
+    results = livetrack.subscribe(endpoint, latest=False, timeout=30)
+    spawn("livetrack", "replay", STORED / "track-v1.jsonl", "--bind", endpoint, "--loop")
+    heard = [next(results) for _ in range(8)]
+    assert [result.frame for result in heard] == [0, 1, 2, None] * 2
+    assert (heard[0].faces[0].pose, heard[0].run != heard[4].run) == (None, True)
+
+
+def test_a_damaged_recording_is_read_or_refused_by_line(tracked, tmp_path):
+    rng, path = np.random.default_rng(0), tmp_path / "r.jsonl"
+    clean, refusals = b"".join((tracked / "clip.jsonl").read_bytes().splitlines(True)[:3]), []
+    path.write_bytes(b"\xef\xbb\xbf" + clean.replace(b"\n", b"\r\n") + b"\r\n")
+    assert len(list(read_recording(path))) == 3
+    for _ in range(300):
+        contents, at = bytearray(clean), rng.integers(len(clean) // 2)
+        contents[at : at + rng.integers(9)] = rng.choice([b"null", b"[]", b"1e400", b"\xff", b"\n"])
+        path.write_bytes(contents)
+        try:
+            list(read_recording(path))
+        except livetrack.SourceError as error:
+            refusals.append(str(error))
+    assert len(refusals) > 100
+    assert all(", line " in refusal for refusal in refusals)
+
+
+def small_disk():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (70_000, 70_000))
+
+
+def test_outputs_that_fail_say_so_once_and_stop_nothing(spawn, endpoint, video, tmp_path):
+    results, path = livetrack.subscribe(endpoint, latest=False, timeout=30), tmp_path / "r.jsonl"
+    flags = ("--bind", endpoint, "--record", path, "--osc", free_port(), "--opentrack", free_port())
+    run = spawn("livetrack", "run", video, *flags, preexec_fn=small_disk)
+    assert first(results, lambda result: result.frame == 44).faces
+    said = run.communicate(timeout=30)[1]
+    assert (said.count("nobody is listening"), said.count("File too large")) == (2, 1)
+    assert 10 < len(list(read_recording(path))) < 40
+
+
+def test_track_keeps_the_outputs_that_fit(video, tmp_path):
+    outputs = ("--out", tmp_path / "big.jsonl", "--out", tmp_path / "small.npz")
+    done = command("track", video, *outputs, preexec_fn=small_disk)
+    assert (done.returncode, done.stderr.count("big.jsonl: File too large")) == (1, 1)
+    assert [path.name for path in tmp_path.iterdir()] == ["small.npz"]
+    assert len(np.load(tmp_path / "small.npz")["t"]) == 45
