@@ -53,11 +53,13 @@ def landmarks_middle(page):
     """The mean x of the stage's pixels in the landmarks' colour, as a share of its width."""
     return page.locator("#tiles canvas").first.evaluate(
         """canvas => {
-            const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+            const { width, height } = canvas;
+            const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
             let [sum, count] = [0, 0];
             for (let at = 0; at < data.length; at += 4)
-                if (data[at] == 78 && data[at + 1] == 230) [sum, count] = [sum + (at / 4) % canvas.width, count + 1];
-            return sum / count / canvas.width;
+                if (data[at] == 78 && data[at + 1] == 230)
+                    [sum, count] = [sum + (at / 4) % width, count + 1];
+            return sum / count / width;
         }"""
     )
 

@@ -11,7 +11,7 @@ _SINKING = 1.0  # of it in a second
 _LONGEST_BLINK, _LONGEST_WINK, _SHORTEST_WINK = 1.0, 2.0, 0.21  # seconds
 _ONE_SIDED = 0.45  # by which a winking eye is more shut than the other
 _REVERSAL, _NOD, _SHAKE = 1.2, 5.0, 5.0  # degrees
-_SWING = 0.6  # seconds at most
+_SWING = 0.7  # seconds at most
 
 
 class Blinks:

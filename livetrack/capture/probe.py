@@ -10,6 +10,8 @@ from urllib.parse import quote, urlsplit
 from livetrack.capture.address import Address
 from livetrack.errors import LoginError, SourceError
 
+_REFUSAL_DELAY = 6.0  # seconds: servers are slow to refuse a password, to hinder guessing
+
 
 def why_no_video(address: Address, timeout: float) -> SourceError:
     def failure(cause: str, kind: type[SourceError] = SourceError) -> SourceError:
@@ -49,8 +51,9 @@ def _status(address: Address, timeout: float) -> int:
             return status
         lines += ["CSeq: 2", f"Authorization: {_answer(address, challenges, method, target)}"]
         if rtsp:
+            first.settimeout(_REFUSAL_DELAY)
             return _ask(first, lines)[0]
-    with _connection(address, timeout) as second:
+    with _connection(address, _REFUSAL_DELAY) as second:
         return _ask(second, lines)[0]
 
 

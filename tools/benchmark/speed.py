@@ -57,7 +57,7 @@ def frame_cost() -> Iterator[Row]:
 
 def _command(*arguments: object) -> subprocess.Popen[bytes]:
     words = [sys.executable, "-m", "livetrack", *map(str, arguments)]
-    return subprocess.Popen(words, stderr=subprocess.DEVNULL)
+    return subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
 def start_and_delay() -> Iterator[Row]:
@@ -127,6 +127,6 @@ def training_scale() -> Iterator[Row]:
         for picture in data.pictures("300w/train")[::6][:count]:
             shutil.copy(picture, folder)
             shutil.copy(picture.with_suffix(".pts"), folder)
-        seconds, samples = _watched("train", folder, "--out", folder.with_suffix(".npz"))
+        seconds, samples = _watched("train", folder, "--keep-odd", "--out", folder.with_suffix(".npz"))
         yield Row(f"train on {count} faces: s", seconds, at_most=most)
         yield Row(f"train on {count} faces: peak MB", max(samples), at_most=2000)
