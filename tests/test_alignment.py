@@ -28,8 +28,8 @@ def test_the_jacobian_matches_finite_differences(model, aligner):
         return np.sin(x / 17) * np.cos(y / 13) + x * y / 3000
 
     mean = model.reference.shape
-    rows = np.empty((len(aligner.moves), aligner.warp.side**2), np.float32)
-    jacobian = aligner.jacobian(aligner.gradients(sample(mean)), rows)
+    gradients, no_basis = aligner.gradients(sample(mean)), np.empty((0, len(aligner.mask)))
+    jacobian = aligner.linearise(gradients, no_basis, aligner.mask, np.ones(1)).rows
     for row, move in zip(jacobian * aligner.mask, aligner.moves, strict=True):
         differences = (sample(mean + 0.5 * move) - sample(mean - 0.5 * move)) * aligner.mask
         assert np.linalg.norm(row - differences) < 0.01 * np.linalg.norm(differences)
@@ -40,7 +40,8 @@ def align(aligner, crop, shape, template, basis):
     precision = np.full(len(aligner.moves) + len(basis), 1e-4)
     for _ in range(12):
         residual = aligner.texture(prepared, shape) - template
-        shape, _ = aligner.step(shape, residual, gradients, basis, aligner.mask, precision)
+        linearisation = aligner.linearise(gradients, basis, aligner.mask, precision)
+        shape, _ = aligner.step(shape, residual * aligner.mask, linearisation)
     return shape
 
 

@@ -34,7 +34,10 @@ def test_imports_point_one_way(package):
         node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)
     ]
     imported = {module.split(".")[1] for module in modules if module.startswith("livetrack.")}
-    assert imported - {package, "archive", "errors", "limits", "result"} <= MAY_IMPORT[package]
+    assert (
+        imported - {package, "archive", "errors", "limits", "parallel", "result"}
+        <= MAY_IMPORT[package]
+    )
 
 
 def pip(*words):

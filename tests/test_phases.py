@@ -14,7 +14,9 @@ CYCLE = ["onset", "apex", "offset", "neutral"]
 
 def changes(values, fps=30, slowness=(0.1, 0.2)):
     machine = Phases(threshold=3)
-    phases = [machine.update(row, np.array(slowness), n / fps) for n, row in enumerate(values)]
+    phases = [
+        machine.update(list(row), np.array(slowness), n / fps) for n, row in enumerate(values)
+    ]
     return [phase for phase, _ in groupby(["neutral", *phases])][1:]
 
 

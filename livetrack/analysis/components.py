@@ -63,5 +63,5 @@ def _phases(clip: Clip, region: str, values: np.ndarray, slowness: np.ndarray) -
     for frame, t, link in zip(values.T, clip.t[clip.seen].tolist(), [0, *clip.links], strict=True):
         if not link:
             machine = Phases(threshold)
-        phases.append(machine.update(frame, slowness, t))
+        phases.append(machine.update(frame.tolist(), slowness, t))
     return phases

@@ -1,8 +1,9 @@
 """Inverse-compositional alignment to a template that has appearance modes: equations 13 to 15."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
-from scipy.linalg import lapack
 
 from livetrack.shape.model import ShapeModel
 from livetrack.shape.warp import PiecewiseAffine
@@ -14,12 +15,18 @@ _BLUR = np.array([0.25, 0.5, 0.25], np.float32)
 Gradients = tuple[np.ndarray, np.ndarray]
 
 
+class Linearisation(NamedTuple):
+    rows: np.ndarray  # [J U]', weighted
+    inverse: np.ndarray  # the rows of H^-1 that give dp
+
+
 class Aligner:
     """What can be computed once for a shape model: the warp and its Jacobian."""
 
     def __init__(self, model: ShapeModel, side: int, modes: int) -> None:
         self.warp = PiecewiseAffine(model.reference.shape, model.triangles, side)
         self.moves, self.mode_variances = model.basis(modes)
+        self._backwards = -self.moves.astype(np.complex64, order="C").view(np.float32)
         # dW/dp, in grid pixels; halved because the gradients are central differences
         flow = self.moves @ self.warp.barycentric.T / (2 * self.warp.pitch)
         self._flow_x, self._flow_y = flow.real.astype(np.float32), flow.imag.astype(np.float32)
@@ -49,37 +56,36 @@ class Aligner:
             grid, -1, 0, 1, ksize=1
         ).ravel()
 
-    def jacobian(self, gradients: Gradients, out: np.ndarray) -> np.ndarray:
-        """J' = (grad y . dW/dp)', one row for each shape parameter."""
-        np.multiply(self._flow_x, gradients[0], out=out)
-        out += self._flow_y * gradients[1]
-        return out
+    def linearise(
+        self, gradients: Gradients, basis: np.ndarray, weights: np.ndarray, precision: np.ndarray
+    ) -> Linearisation:
+        """For steps on |weights (x(W(p)) - y - U dv)|^2, in dp and dv together.
 
-    def step(
-        self,
-        shape: np.ndarray,
-        residual: np.ndarray,
-        gradients: Gradients,
-        basis: np.ndarray,
-        weights: np.ndarray,
-        precision: np.ndarray,
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """One Gauss-Newton step on |weights (x(W(p)) - y - U dv)|^2, in dp and dv together.
-
-        `residual` is x(W(p)) - y at `shape`, `gradients` are the template y's, and `basis` is U'.
-        `precision` is the prior on (dp, dv), in units of the texture's noise variance.
-        Returns the new shape, and the weighted residual that moving there does not remove.
+        `gradients` are the template y's, and `basis` is U'. `precision` is the prior on (dp, dv),
+        in units of the texture's noise variance.
         """
         count = len(self.moves)
-        rows = np.empty((count + len(basis), len(residual)), np.float32)
-        jacobian = self.jacobian((gradients[0] * weights, gradients[1] * weights), rows[:count])
+        rows = np.empty((count + len(basis), len(weights)), np.float32)
+        # J' = (grad y . dW/dp)', one row for each shape parameter
+        jacobian = np.multiply(self._flow_x, gradients[0] * weights, out=rows[:count])
+        jacobian += self._flow_y * (gradients[1] * weights)
         np.multiply(basis, weights, out=rows[count:])
-        residual = residual * weights
         # H = [J U]'[J U] + prior. It is not constant, whatever the paper says: y changes with v.
         hessian = (rows @ rows.T).astype(np.float64)
         hessian.flat[:: len(hessian) + 1] += precision
+        inverse = cv2.invert(hessian, None, cv2.DECOMP_CHOLESKY)[1][:count].astype(np.float32)
+        return Linearisation(rows, inverse)
+
+    def step(
+        self, shape: np.ndarray, residual: np.ndarray, linearisation: Linearisation
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """One Gauss-Newton step, given the weighted x(W(p)) - y at `shape`.
+
+        Returns the new shape, and the residual that moving there does not remove.
+        """
+        rows, inverse = linearisation
         # (dp, dv) = H^-1 [J U]' (x(W(p)) - y)
-        dp = lapack.dposv(hessian, rows.dot(residual))[1][:count]
-        residual -= dp.astype(np.float32).dot(jacobian)
+        dp = inverse.dot(rows.dot(residual))
         # W(p) <- W(p) o W(dp)^-1
-        return self.warp.compose(shape, -dp.dot(self.moves)), residual
+        moves = dp.dot(self._backwards).view(np.complex64)
+        return self.warp.compose(shape, moves), residual - dp.dot(rows[: len(dp)])

@@ -65,11 +65,10 @@ def _align(
     prepared, gradients = aligner.prepare(crop), aligner.gradients(template)
     damping = np.append(np.full(4, _RIGID_DAMPING), _MODE_DAMPING / aligner.mode_variances)
     no_basis = np.empty((0, len(template)), np.float32)
+    linearisation = aligner.linearise(gradients, no_basis, aligner.mask, damping)
     cost = aligner.mask.dot(np.square(texture - template))
     for _ in range(_STEPS):
-        moved = aligner.step(shape, texture - template, gradients, no_basis, aligner.mask, damping)[
-            0
-        ]
+        moved = aligner.step(shape, (texture - template) * aligner.mask, linearisation)[0]
         seen = aligner.texture(prepared, moved)
         saving = cost - aligner.mask.dot(np.square(seen - template))
         if saving > 0:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import lapack, solveh_banded
 
 _RANK_TOLERANCE = 1e-11
 
@@ -61,16 +60,22 @@ def strongest(
     """
     metric = smoothness * precision.dense()
     metric.flat[:: len(metric) + 1] += 1
-    values, vectors, _ = lapack.dsygvd(gram, metric)
-    return values[::-1][:components], vectors[:, ::-1][:, :components]
+    whitening = np.linalg.inv(np.linalg.cholesky(metric))
+    values, vectors = np.linalg.eigh(whitening @ gram @ whitening.T)
+    return values[::-1][:components], whitening.T @ vectors[:, ::-1][:, :components]
 
 
 def solve(X: np.ndarray, precision: Precision, smoothness: float, components: int) -> ArcaFit:
     """By the smaller of two eigenproblems, so a long clip costs in proportion to its length."""
+    entries = X.ravel("K")
+    if not np.isfinite(total := np.vdot(entries, entries)):
+        raise ValueError("X holds NaN or infinity")
     if X.shape[1] <= len(X):
         values, W = _significant(*strongest(X.T @ X, precision, smoothness, components))
         U, V = X @ (W / np.sqrt(values)), (W * np.sqrt(values)).T
     else:
+        from scipy.linalg import solveh_banded  # it would add a third to every command's start
+
         # U holds the leading eigenvectors of X (I + lambda L)^-1 X'
         bands = smoothness * np.array([np.append(0, precision.beside), precision.diagonal])
         bands[1] += 1
@@ -78,7 +83,7 @@ def solve(X: np.ndarray, precision: Precision, smoothness: float, components: in
         values, U = np.linalg.eigh(X @ smoothed)
         values, U = _significant(values[::-1][:components], U[:, ::-1][:, :components])
         V = (smoothed @ U).T
-    return ArcaFit(U, V, precision.slowness(V), float(np.einsum("ij,ij->", X, X) - values.sum()))
+    return ArcaFit(U, V, precision.slowness(V), float(total - values.sum()))
 
 
 def _significant(values: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -101,8 +106,6 @@ def fit_arca(
     X = np.asarray(X, dtype=np.float64)
     if X.ndim != 2 or X.size == 0:
         raise ValueError(f"X must be a matrix of pixels by frames, not of shape {X.shape}")
-    if not np.isfinite(X).all():
-        raise ValueError("X holds NaN or infinity")
     check_settings(components, smoothness, phi)
     precision = autoregressive_precision(np.full(X.shape[1] - 1, phi), phi)
     return solve(X, precision, smoothness, components)

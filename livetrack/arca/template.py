@@ -25,7 +25,7 @@ class Template:
 
     def predict(self, t: float) -> np.ndarray:
         """The texture that the autoregressive prior expects at time `t`."""
-        return self.mean + (float(persistence(t - self._t)) * self._v) @ self.basis
+        return self.mean + (persistence(t - self._t) * self._v).dot(self.basis)
 
     def learn(self, texture: np.ndarray, t: float) -> None:
         self._window.push(texture, t)

@@ -10,9 +10,9 @@ _MAX_LINK = 0.99
 _RANK_TOLERANCE = 1e-5  # the frames are float32
 
 
-def persistence(seconds: np.ndarray | float) -> np.ndarray:
+def persistence(seconds: float) -> float:
     """The prior's correlation between two frames that far apart."""
-    return np.minimum(PHI ** (np.asarray(seconds) / _PHI_INTERVAL), _MAX_LINK)
+    return min(PHI ** (seconds / _PHI_INTERVAL), _MAX_LINK)
 
 
 class Window:
@@ -20,7 +20,7 @@ class Window:
 
     def __init__(self, dimension: int, recent: int, keys: int, smoothness: float) -> None:
         self._frames = np.zeros((keys + recent, dimension), np.float32)
-        self._times = np.zeros(recent)
+        self._links, self._t = np.zeros(recent + 1), -np.inf  # each to the frame before; then a 0
         self._recent, self._keys, self._smoothness = recent, keys, smoothness
         self._pushed = self._kept = 0
 
@@ -33,8 +33,8 @@ class Window:
 
     def push(self, frame: np.ndarray, t: float) -> None:
         slot = self._pushed % self._recent
-        self._frames[self._keys + slot], self._times[slot] = frame, t
-        self._pushed += 1
+        self._frames[self._keys + slot], self._links[slot] = frame, persistence(t - self._t)
+        self._pushed, self._t = self._pushed + 1, t
 
     def fit(self, origin: np.ndarray, components: int) -> tuple[np.ndarray, np.ndarray, Precision]:
         """U' (k, F), V (k, N) and L for the frames less `origin`. k is lower if their rank is.
@@ -49,7 +49,7 @@ class Window:
         X -= origin
         gram = (X @ X.T).astype(np.float64)
         # A key frame stands alone: nothing links it to its neighbours.
-        links = np.append(np.zeros(kept), persistence(np.diff(self._times[ring])))
+        links = self._links[np.append(np.full(kept, -1), ring[1:])]
         precision = autoregressive_precision(links, PHI)
         values, vectors = strongest(gram, precision, self._smoothness, components)
         rank = np.count_nonzero(values > max(_RANK_TOLERANCE * values[0], 1e-9))

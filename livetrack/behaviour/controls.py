@@ -1,7 +1,5 @@
 """What a program is steered by: one person's pose, signals, and the events that they make."""
 
-import math
-
 import numpy as np
 
 from livetrack.behaviour.head import FACING, learned_head
@@ -26,20 +24,19 @@ class Controls:
         self,
         normalised: np.ndarray,
         placement: Similarity,
-        visible: np.ndarray,
+        covered: np.ndarray | None,
         behaviour: Behaviour,
         t: float,
     ) -> tuple[Pose, dict[str, float | None], list[str]]:
         """`placement` puts the upright, `normalised` shape in the frame."""
         fit = self._head.fit(normalised, self._axes)
         self._axes, front = fit.axes, self._head.from_the_front(normalised, fit)
-        signals = self._signals.update(front, fit.axes[2], visible, behaviour.shares)
-        expression = max(math.hypot(*behaviour.slow[part].tolist()) for part in behaviour.phase)
+        signals = self._signals.update(front, fit.axes[2], covered, behaviour.shares)
         fit, eyes = (
             fit.moved(placement),
             placement.linear * upper_face(normalised) + placement.shift,
         )
-        pose = self._pose.update(self._lens.pose(fit), eyes, fit.scale, expression)
+        pose = self._pose.update(self._lens.pose(fit), eyes, fit.scale, behaviour.expression)
         return pose, signals, self._movements.update(pose, signals, t)
 
 

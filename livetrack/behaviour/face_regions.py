@@ -38,8 +38,9 @@ class FaceRegions(Regions):
         measure[2 * np.array(_BROWS + _EYES)] *= _SIDEWAYS
         super().__init__(model, aligner, _REGIONS, measure)
         self.phased = PHASED
-        self._gauges = _gauges(len(mean))
-        self._slack = _RESTING_LIMITS - self._gauges @ as_points(mean).ravel() * self._percent
+        self._gauges = _gauges(len(mean)).astype(np.float32)
+        slack = _RESTING_LIMITS - self._gauges @ as_points(mean).ravel() * self._percent
+        self._slack = slack.astype(np.float32)
 
     def _turn(self, normalised: np.ndarray) -> complex:
         return self._percent * (
@@ -48,8 +49,8 @@ class FaceRegions(Regions):
 
     def _strain(self, moves: np.ndarray) -> dict[str, float]:
         gap, width, lids, brows = np.maximum(self._gauges.dot(moves) - self._slack, 0).tolist()
-        strain = {"mouth": gap + width, "eyes": 2 * lids, "brows": brows}
-        return strain | {"face": sum(strain.values())}
+        mouth, eyes = gap + width, 2 * lids
+        return {"mouth": mouth, "eyes": eyes, "brows": brows, "face": mouth + eyes + brows}
 
 
 def _gauges(points: int) -> np.ndarray:

@@ -4,7 +4,6 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import orth
 
 from livetrack.arca.solver import fit_arca
 from livetrack.behaviour.regions import HEAD_THRESHOLD, Regions
@@ -77,7 +76,7 @@ def _moving_parts(name: str, frames: np.ndarray, regions: Regions) -> dict[str, 
     for part in regions.phased:
         region = regions.by_name[part]
         learned = fit_arca(frames[:, region.span].T, _COMPONENTS, smoothness=2.0).U
-        basis = orth(np.column_stack([learned, region.generic.T])).T / region.threshold
+        basis = _orthonormal(np.vstack([learned.T, region.generic])) / region.threshold
         parts[part] = np.pad(basis, ((0, 0), (region.span.start, length - region.span.stop)))
     sizes = np.array([np.linalg.norm(frames @ basis.T, axis=1) for basis in parts.values()])
     if sizes.max() < 1:
@@ -87,6 +86,11 @@ def _moving_parts(name: str, frames: np.ndarray, regions: Regions) -> dict[str, 
     involved = activity >= min(_INVOLVED * activity.max(), _PLAIN)
     involved[0] = activity[0] >= _RESTLESS * min(activity[1:].max(), 1)
     return dict(compress(parts.items(), involved))
+
+
+def _orthonormal(rows: np.ndarray) -> np.ndarray:
+    _, lengths, directions = np.linalg.svd(rows, full_matrices=False)
+    return directions[lengths > 1e-9]
 
 
 def _stressed(basis: np.ndarray, frames: np.ndarray) -> np.ndarray:

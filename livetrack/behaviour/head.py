@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
-from scipy.linalg import lapack
 
 from livetrack.shape import ibug
 from livetrack.shape.similarity import Similarity
@@ -48,14 +48,14 @@ class Head:
     """Generalised least squares, in which the points that expression moves count for little."""
 
     def __init__(self, shape: np.ndarray, covariance: np.ndarray) -> None:
-        self.shape = shape
+        self.shape, self._depths = shape, shape[:, 2].astype(complex)
         variances = np.full((len(shape), 2), _NOISE)
         variances[_MOVING] = _MOVING_VARIANCE
         # The view is linear in the scaled axes and the origin: four complex numbers.
         design = np.kron(np.column_stack([shape, np.ones(len(shape))]), np.eye(2))
         weighted = np.linalg.solve(covariance + np.diag(variances.ravel()), design).T
         self._normal = weighted @ design
-        self._weighted = weighted
+        self._weighted = np.ascontiguousarray(weighted)
 
     def fit(self, landmarks: np.ndarray, start: Axis = FACING) -> HeadFit:
         """Gauss-Newton, for complex landmarks that are about upright."""
@@ -64,17 +64,22 @@ class Head:
             (x, y, z), (a, b, c) = fit.axes, fit.depths
             # A small change of view is: gain * axes + tilt * depths, for complex gain and tilt
             moves = [x, y, z, 0, 1j * x, 1j * y, 1j * z, 0, a, b, c, 0, 1j * a, 1j * b, 1j * c, 0]
-            rows = np.array([*moves, 0, 0, 0, 1, 0, 0, 0, 1j]).view(np.float64).reshape(6, 8)
-            step = lapack.dposv(rows.dot(self._normal).dot(rows.T), rows.dot(seen))[1]
-            gain, tilt, origin = step.view(complex).tolist()
+            rows = (
+                np.array([*moves, 0j, 0j, 0j, 1 + 0j, 0j, 0j, 0j, 1j], complex)
+                .view(np.float64)
+                .reshape(6, 8)
+            )
+            normal = rows.dot(self._normal).dot(rows.T)
+            step = cv2.solve(normal, rows.dot(seen)[:, None], None, cv2.DECOMP_CHOLESKY)[1]
+            gain, tilt, origin = step.ravel().view(complex).tolist()
             tilt /= gain
             # Turning by the tilt exactly keeps the axes orthonormal.
             stretch = math.hypot(1, abs(tilt))
             turn, bend = gain / abs(gain), tilt / (stretch * (1 + stretch))
-            x, y, z = (
-                turn * (axis + tilt * depth / stretch - bend * (tilt.conjugate() * axis).real)
-                for axis, depth in ((x, a), (y, b), (z, c))
-            )
+            lean, back = tilt / stretch, tilt.conjugate()
+            x = turn * (x + lean * a - bend * (back * x).real)
+            y = turn * (y + lean * b - bend * (back * y).real)
+            z = turn * (z + lean * c - bend * (back * z).real)
             fit = HeadFit((x, y, z), abs(gain), origin)
             if abs(tilt) < _SETTLED:
                 break
@@ -83,11 +88,11 @@ class Head:
     def from_the_front(self, landmarks: np.ndarray, fit: HeadFit) -> np.ndarray:
         """The complex landmarks as a camera facing them would see them, each at its usual depth."""
         x, y, z = fit.axes
-        flat = (landmarks - fit.origin) * (1 / fit.scale) - z * self.shape[:, 2]
-        # Solve flat = x * across + y * down. Near a profile, little of `across` is left.
+        # Solve seen - origin - z * depth = x * across + y * down. Near a profile, little is left.
         area = max(fit.depths[2], 0.2)
-        across_down = np.array([[y.imag, -x.imag], [-y.real, x.real]]) / area
-        return flat.view(np.float64).reshape(-1, 2).dot(across_down).view(complex)[:, 0]
+        seen = landmarks - (self._depths * (z * fit.scale) + fit.origin)
+        share = 0.5 / (area * fit.scale)
+        return seen * (share * (x + y / 1j).conjugate()) - seen.conj() * (share * (x - y / 1j))
 
 
 @cache

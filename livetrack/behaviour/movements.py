@@ -2,7 +2,6 @@
 
 import math
 from collections import deque
-from typing import NamedTuple
 
 from livetrack.result import Pose
 
@@ -43,52 +42,51 @@ class Blinks:
         return ["blink"] if lasted < _LONGEST_BLINK else []
 
 
-class _Sample(NamedTuple):
-    t: float
-    angle: float
-    other: float
-
-
 class Swings:
-    """Finds `count` quick swings of one angle, to and fro, that the other angle does not share."""
+    """Finds `count` quick swings of one angle, to and fro, that the other angle does not share.
+
+    A place is a complex number: the angle, and i times the other.
+    """
 
     def __init__(self, count: int, least: float) -> None:
         self._count, self._least = count, least
-        self._swings: deque[tuple[_Sample, _Sample]] = deque(maxlen=count - 1)
-        self._start = self._end = self._lingered = _Sample(-math.inf, 0, 0)
+        self._swings: deque[tuple[float, complex]] = deque(maxlen=count - 1)  # start, and travel
+        # This swing's start, its furthest place, and the last place that was still near that
+        self._start = self._end = self._near = 0j
+        self._started = self._ended = self._t = -math.inf
         self._counted = False
 
-    def update(self, angle: float, other: float, t: float) -> bool:
-        now, start, end = _Sample(t, angle, other), self._start, self._end
-        beyond = (angle - end.angle) * math.copysign(1, end.angle - start.angle)
-        if t - self._lingered.t > _SWING or t - start.t > 2 * _SWING:
+    def update(self, place: complex, t: float) -> bool:
+        travel = (self._end - self._start).real
+        beyond = (place - self._end).real if travel >= 0 else (self._end - place).real
+        if t - self._t > _SWING or t - self._started > 2 * _SWING:
             self._swings.clear()
-            self._start = self._end = self._lingered = now
-            self._counted = False
+            self._start, self._end, self._started, self._counted = place, place, t, False
         elif beyond > 0:
-            self._end = self._lingered = now
-        elif beyond > -_REVERSAL:
-            self._lingered = now
-        else:
+            self._end, self._ended = place, t
+        elif beyond <= -_REVERSAL:
             if not self._counted:
-                self._swings.append((start, end))
-            self._start, self._end, self._counted = self._lingered, now, False
-            self._lingered = now
-        if abs(self._end.angle - self._start.angle) < _REVERSAL:  # still at rest
-            self._start = self._start._replace(t=t)
-        if self._counted or len(self._swings) < self._count - 1 or not self._complete():
+                self._swings.append((self._started, self._end - self._start))
+            self._start, self._started, self._counted = self._near, self._t, False
+            self._end, self._ended = place, t
+        self._near, self._t = place, t
+        travel = abs((self._end - self._start).real)
+        if travel < _REVERSAL:  # still at rest
+            self._started = t
+        if travel < self._least or self._counted or not self._complete():
             return False
         self._swings.clear()
         self._counted = True
         return True
 
     def _complete(self) -> bool:
-        swings = [*self._swings, (self._start, self._end)]
-        sizes = [abs(end.angle - start.angle) for start, end in swings]
-        others = sum(abs(end.other - start.other) for start, end in swings)
-        quick = self._end.t - swings[0][0].t < self._count * _SWING
+        starts, travels = zip(*self._swings, (self._started, self._end - self._start), strict=True)
+        sizes = [abs(travel.real) for travel in travels]
         return (
-            quick and min(sizes) > max(self._least, 0.3 * max(sizes)) and others < 0.6 * sum(sizes)
+            len(sizes) == self._count
+            and self._ended - starts[0] < self._count * _SWING
+            and min(sizes) > max(self._least, 0.3 * max(sizes))
+            and sum(abs(travel.imag) for travel in travels) < 0.6 * sum(sizes)
         )
 
 
@@ -100,8 +98,8 @@ class Movements:
 
     def update(self, pose: Pose, signals: dict[str, float | None], t: float) -> list[str]:
         names = self._blinks.update(signals["blink_left"], signals["blink_right"], t)
-        if self._nods.update(pose.pitch, pose.yaw, t):
+        if self._nods.update(complex(pose.pitch, pose.yaw), t):
             names.append("nod")
-        if self._shakes.update(pose.yaw, pose.pitch, t):
+        if self._shakes.update(complex(pose.yaw, pose.pitch), t):
             names.append("shake")
         return names

@@ -1,5 +1,6 @@
 """One region's neutral face, which the slow features are measured from."""
 
+import cv2
 import numpy as np
 
 _WARM_UP = 0.5  # seconds
@@ -47,5 +48,5 @@ class Neutral:
 
     def _approach(self, present: np.ndarray, strain: float, seconds: float) -> None:
         self.share = share = self._elapsed / (self._elapsed + seconds)
-        self.vector += share * (present - self.vector)
+        cv2.accumulateWeighted(present, self.vector, share)
         self._strain += share * (strain - self._strain)

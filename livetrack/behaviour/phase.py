@@ -24,9 +24,9 @@ class Phases:
         self._peak = self._trough = self._since = 0.0
         self._recent: deque[tuple[float, float]] = deque()
 
-    def update(self, values: np.ndarray, slowness: np.ndarray, t: float) -> Phase:
+    def update(self, values: list[float], slowness: np.ndarray, t: float) -> Phase:
         """Moves on by one phase at most, so that even a blink passes through them all."""
-        strongest = max(map(abs, values.tolist()))
+        strongest = max(map(abs, values))
         if self.phase == "neutral":
             if strongest > self._threshold:
                 self._begin(values, slowness, t)
@@ -36,7 +36,7 @@ class Phases:
             abs(values[self._slot]), self._threshold
         ):
             self._choose(values, slowness, t)  # it began with one movement, and is mainly another
-        level = self._sign * float(values[self._slot])
+        level = self._sign * values[self._slot]
         while len(self._recent) > 1 and t - self._recent[1][0] >= _TREND:
             self._recent.popleft()
         then, before = self._recent[0]
@@ -60,11 +60,11 @@ class Phases:
             self._enter("apex", level, t)
         return self.phase
 
-    def _begin(self, values: np.ndarray, slowness: np.ndarray, t: float) -> None:
+    def _begin(self, values: list[float], slowness: np.ndarray, t: float) -> None:
         self._choose(values, slowness, t)
         self._enter("onset", self._peak, t)
 
-    def _choose(self, values: np.ndarray, slowness: np.ndarray, t: float) -> None:
+    def _choose(self, values: list[float], slowness: np.ndarray, t: float) -> None:
         sizes = np.abs(values)
         active = sizes >= _ACTIVE * sizes.max()
         self._slot = int(np.where(active, slowness, np.inf).argmin())

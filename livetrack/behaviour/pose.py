@@ -4,6 +4,7 @@ import math
 
 from livetrack.behaviour.head import HeadFit
 from livetrack.result import Pose
+from livetrack.shape.similarity import clamp
 
 DEFAULT_FOV = 60.0  # degrees across the frame's longer side
 _DEGREES_PER_CM = 9.0  # the most that a head turns as its eyes travel: about a pivot 6 cm back
@@ -25,15 +26,13 @@ class Lens:
         along = (ray.conjugate() * back).real
         back += ray * (back_z - along / (1 + length)) / length
         back_z = (back_z - along) / length
-        across_y, down_y = (
-            (axis + ray * (z - (ray.conjugate() * axis).real / (1 + length)) / length).imag
-            for axis, z in ((across, across_z), (down, down_z))
-        )
+        across += ray * (across_z - (ray.conjugate() * across).real / (1 + length)) / length
+        down += ray * (down_z - (ray.conjugate() * down).real / (1 + length)) / length
         z = self._focal / fit.scale
         return Pose(
             math.degrees(math.atan2(-back.real, back_z)),
-            math.degrees(math.asin(min(max(back.imag, -1), 1))),
-            math.degrees(math.atan2(-across_y, down_y)),
+            math.degrees(math.asin(clamp(back.imag, -1, 1))),
+            math.degrees(math.atan2(-across.imag, down.imag)),
             ray.real * z,
             ray.imag * z,
             z,
@@ -71,5 +70,5 @@ class SteadyPose:
 
 
 def _followed(angle: float, fitted: float, turn: float, slack: float) -> float:
-    angle += min(max(fitted - angle, min(turn, 0)), max(turn, 0))
-    return min(max(angle, fitted - slack), fitted + slack)
+    angle += clamp(fitted - angle, 0, turn) if turn > 0 else clamp(fitted - angle, turn, 0)
+    return clamp(angle, fitted - slack, fitted + slack)

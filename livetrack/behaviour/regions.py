@@ -49,7 +49,7 @@ class Regions:
         self, model: ShapeModel, aligner: Aligner, layouts: dict[str, Layout], measure: np.ndarray
     ) -> None:
         mean = model.reference.shape
-        self._reference, self._measure = model.reference, measure
+        self._reference, self._measure = model.reference, measure.astype(np.float32)
         self.phased = tuple(layouts)
         covariance = measure @ model.covariance @ measure.T
         self.by_name: dict[str, Region] = {}
@@ -77,11 +77,12 @@ class Regions:
 
     def describe(self, normalised: np.ndarray, roll: float, texture: np.ndarray) -> Description:
         """The regions' spans, then `head`: how far the nose and eyes have swung with the head."""
-        moves = self._measure.dot((normalised - self._reference.shape).view(np.float64))
+        moves = self._measure.dot((normalised - self._reference.shape).astype("c8").view("f4"))
         turn = self._turn(normalised)
-        parts = [moves, texture, (turn.real, turn.imag, 50 * roll)]
-        vector = np.concatenate(parts, dtype=np.float32).take(self._sources)
-        return Description(vector * self._weights, self._strain(moves))
+        head = np.array([turn.real, turn.imag, 50 * roll], np.float32)
+        vector = np.concatenate([moves, texture, head]).take(self._sources)
+        vector *= self._weights
+        return Description(vector, self._strain(moves))
 
     def _turn(self, normalised: np.ndarray) -> complex:
         return 0j

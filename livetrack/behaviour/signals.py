@@ -1,22 +1,34 @@
 """Blinks, mouth, smile and brows from 0 to 1, measured on the face as seen from the front."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from livetrack.shape import ibug
+from livetrack.shape.similarity import clamp
 
-SIGNALS = ("blink_left", "blink_right", "mouth_open", "smile", "brow_left", "brow_right")
-# signal: (region, the landmarks that must be in view, what few faces at rest go below and above)
+
+class _Source(NamedTuple):
+    region: str
+    points: list[int]  # that must be in view
+    side: int  # 1 on the person's left
+    low: float  # cm: what few faces at rest go below
+    high: float
+    ignored: float = 0.0  # cm beyond the neutral face
+    full: float = 0.0
+
+
 _SOURCES = {
-    "blink_left": ("eyes", list(ibug.LEFT_EYE), (0.45, 1.4)),
-    "blink_right": ("eyes", list(ibug.RIGHT_EYE), (0.45, 1.4)),
-    "mouth_open": ("mouth", list(ibug.INNER_LIPS), (-1.0, 0.3)),
-    "smile": ("mouth", [48, 54], (0.0, 5.2)),
-    "brow_left": ("brows", list(ibug.LEFT_BROW), (0.0, 9.0)),
-    "brow_right": ("brows", list(ibug.RIGHT_BROW), (0.0, 9.0)),
+    "blink_left": _Source("eyes", list(ibug.LEFT_EYE), 1, 0.45, 1.4),
+    "blink_right": _Source("eyes", list(ibug.RIGHT_EYE), -1, 0.45, 1.4),
+    "mouth_open": _Source("mouth", list(ibug.INNER_LIPS), 0, -1.0, 0.3, 0.08, 3.0),
+    "smile": _Source("mouth", [48, 54], 0, 0.0, 5.2, 0.15, 2.0),
+    "brow_left": _Source("brows", list(ibug.LEFT_BROW), 1, 0.0, 9.0, 0.06, 0.65),
+    "brow_right": _Source("brows", list(ibug.RIGHT_BROW), -1, 0.0, 9.0, 0.06, 0.65),
 }
+SIGNALS = tuple(_SOURCES)
 _SHUT, _OPEN = 0.35, 0.92  # of the neutral gap between the lids
-_FULL = (2.6, 1.9, 0.65, 0.65)  # cm beyond the neutral face: mouth_open, smile and the brows
-_IGNORED = (0.08, 0.15, 0.06, 0.06)  # cm
+_SEEN = 0.6  # mean visibility
 _TURNED_AWAY = 0.75  # the sine of the yaw beyond which the far eye and brow are hidden
 # How the left brow's height still varies with the head's backward axis, in FairFace's labels
 _BROW_TILT = 0.3 + 0.49j
@@ -49,30 +61,26 @@ class Signals:
         self._neutral: dict[str, float] = {}
 
     def update(
-        self, front: np.ndarray, back: complex, visible: np.ndarray, shares: dict[str, float]
+        self, front: np.ndarray, back: complex, covered: np.ndarray | None, shares: dict[str, float]
     ) -> dict[str, float | None]:
         """`back` is where the head's backward axis points in the upright picture. `shares` says how
         far each region's neutral face has just moved towards this one.
         """
-        covered = visible.min() < 0.5
-        signals: dict[str, float | None] = dict.fromkeys(SIGNALS)
-        away = (
-            "_left" if back.real < -_TURNED_AWAY else "_right" if back.real > _TURNED_AWAY else "-"
-        )
+        signals: dict[str, float | None] = {}
         sizes = GAUGES.dot(front.view(np.float64)).tolist()
         sizes[-2] -= (_BROW_TILT.conjugate() * back).real
         sizes[-1] += (_BROW_TILT * back).real
-        for number, size in enumerate(sizes):
-            name = SIGNALS[number]
-            region, points, (low, high) = _SOURCES[name]
-            if name.endswith(away) or (covered and visible[points].mean() < 0.6):
+        for (name, source), size in zip(_SOURCES.items(), sizes, strict=True):
+            region, points, side, low, high, ignored, full = source
+            hidden = covered is not None and covered[points].mean() < _SEEN
+            if hidden or side * back.real < -_TURNED_AWAY:
+                signals[name] = None
                 continue
             neutral = self._neutral.get(name, size)
-            neutral = min(max(neutral + shares[region] * (size - neutral), low), high)
-            self._neutral[name] = neutral
+            neutral += shares[region] * (size - neutral)
+            self._neutral[name] = neutral = clamp(neutral, low, high)
             if region == "eyes":
-                value = (_OPEN - size / neutral) / (_OPEN - _SHUT)
+                signals[name] = clamp((_OPEN - size / neutral) / (_OPEN - _SHUT), 0.0, 1.0)
             else:
-                value = (size - neutral - _IGNORED[number - 2]) / _FULL[number - 2]
-            signals[name] = min(max(value, 0.0), 1.0)
+                signals[name] = clamp((size - neutral - ignored) / full, 0.0, 1.0)
         return signals

@@ -12,7 +12,6 @@ import cv2
 from livetrack.capture import demo, files, webcam
 from livetrack.capture.address import Address
 from livetrack.capture.source import Source, TimedFrames
-from livetrack.capture.stream import Stream
 from livetrack.capture.thread import Capture
 from livetrack.errors import SourceError
 
@@ -56,6 +55,8 @@ def _named(name: SourceName, mode: webcam.Mode) -> Source:
     if name == "demo":
         return Source("demo", demo.read_demo)
     if isinstance(name, str) and "://" in name:
+        from livetrack.capture.stream import Stream  # it imports ssl, which is slow
+
         address = Address(name)
         return Source(address.name, Stream(address).read, live=True)
     if device := re.fullmatch(r"/dev/video(\d+)", str(name)):

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
-import livetrack
 from livetrack.cli import options
 from livetrack.errors import OutputError, SourceError
+
+_MOST_THREADS = 3  # more would only wait for Python's lock
 
 
 @click.command()
@@ -32,27 +33,34 @@ def detect(
 ) -> None:
     """Find the faces in IMAGES, or in folders of them, and print a JSON line for each."""
     from livetrack.capture.files import pictures_in, read_picture
+    from livetrack.detector.model import load_model
+    from livetrack.parallel import cores, in_threads
     from livetrack.publish.drawing import draw
     from livetrack.publish.files import save_picture
     from livetrack.publish.message import VERSION, face_to_map
+    from livetrack.tracking.still import detect as find
 
     paths = [
         path for image in images for path in (pictures_in(image) if image.is_dir() else [image])
     ]
     drawings = _drawing_paths(paths, folder, overwrite) if folder else {}
-    failed = False
-    for path in paths:
+
+    def describe(path: Path) -> str | SourceError:
         try:
             image = read_picture(path)
         except SourceError as error:  # one bad picture should not cost the rest
-            click.echo(f"Error: {error}", err=True)
-            failed = True
-            continue
-        faces = livetrack.detect(image, model=model, dense=dense, fov=fov)
-        size, maps = image.shape[1::-1], list(map(face_to_map, faces))
-        click.echo(json.dumps({"v": VERSION, "source": str(path), "size": size, "faces": maps}))
+            return error
+        faces = find(image, model=model, dense=dense, fov=fov)
         if drawings:
             save_picture(drawings[path], draw(image, faces))
+        size, maps = image.shape[1::-1], list(map(face_to_map, faces))
+        return json.dumps({"v": VERSION, "source": str(path), "size": size, "faces": maps})
+
+    load_model(model)  # once, and not by each thread
+    failed = False
+    for outcome in in_threads(describe, paths, min(cores(), _MOST_THREADS)):
+        failed |= (bad := isinstance(outcome, SourceError))
+        click.echo(f"Error: {outcome}" if bad else outcome, err=bad)
     if failed:
         raise SystemExit(1)
 

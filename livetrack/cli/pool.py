@@ -1,7 +1,6 @@
 """Shares a command's work between the cores."""
 
 import multiprocessing
-import os
 import signal
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, wait
@@ -10,6 +9,7 @@ from typing import Any
 
 from livetrack.cli.status import show_notes
 from livetrack.errors import LivetrackError
+from livetrack.parallel import cores
 
 _stopping: Any = None  # in a worker: the event that its parent sets
 
@@ -20,10 +20,7 @@ def in_processes(
     """`work(*job, stopped)` for each job. Once `stopped`, those not yet begun are left out."""
     context = multiprocessing.get_context("spawn")
     stopping = context.Event()
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ProcessPoolExecutor(
-        min(cores or 1, len(jobs), 60), context, _prepare, (stopping,)
-    ) as pool:
+    with ProcessPoolExecutor(min(cores(), len(jobs), 60), context, _prepare, (stopping,)) as pool:
         pending = {pool.submit(_do, work, job) for job in jobs}
         while pending:
             done, pending = wait(pending, 0.1)

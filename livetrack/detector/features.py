@@ -3,6 +3,8 @@
 Arrays hold their patches on the last axis, so that each step is one pass over contiguous memory.
 """
 
+from typing import Any
+
 import cv2
 import numpy as np
 
@@ -31,6 +33,10 @@ _CELLS, _PIXELS, _BLOCKS = _pooling(_SIDE - 2, 4), _pooling(_SIDE, 5), _pooling(
 TEXTURE = len(_PIXELS) + ORIENTATIONS * len(_CELLS)
 """How many of the features, at the start, are the texture's. The rest are the context's."""
 LENGTH = TEXTURE + 25 + ORIENTATIONS * len(_CELLS)
+
+
+def expit(log_odds: Any) -> Any:
+    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
 
 
 def standardised(crop: np.ndarray) -> np.ndarray:

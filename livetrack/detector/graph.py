@@ -1,7 +1,6 @@
 """The probabilistic graph over landmark positions: equations 1, 2 and 6 of the graph paper."""
 
 import numpy as np
-from scipy.linalg import lapack
 
 from livetrack.shape.similarity import Reference, as_complex, as_points
 
@@ -48,8 +47,7 @@ class Graph:
         system = self.precision.copy()
         system.ravel()[self._diagonal_blocks] += weights.ravel()
         pulls = (weights @ as_points(deviations)[..., None]).ravel()
-        solution = lapack.dposv(system.T, pulls, overwrite_a=True)[1]
-        return as_complex(solution.reshape(-1, 2))
+        return as_complex(np.linalg.solve(system, pulls).reshape(-1, 2))
 
 
 def _global_precision(reference: Reference, covariance: np.ndarray) -> np.ndarray:

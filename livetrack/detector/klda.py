@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from livetrack.detector import features
+from livetrack.detector.features import expit
 from livetrack.detector.graph import Graph
 from livetrack.detector.reading import Reading
 from livetrack.shape.warp import local_affine_maps

@@ -37,9 +37,13 @@ class Sighting(NamedTuple):
 
     def visible(self, size: tuple[int, int]) -> np.ndarray:
         """The detectors' own judgement, and 0 outside a picture of that width and height."""
-        shape = self.shape
-        inside = np.abs(shape.real - (size[0] - 1) / 2) <= size[0] / 2
-        inside &= np.abs(shape.imag - (size[1] - 1) / 2) <= size[1] / 2
+        middle = complex(size[0] - 1, size[1] - 1) / 2
+        away = self.placement.shift + self.placement.linear * len(self.crop) / 2 * (1 + 1j) - middle
+        reach = 0.75 * abs(self.placement.linear) * len(self.crop)
+        if abs(away.real) + reach < middle.real and abs(away.imag) + reach < middle.imag:
+            return self.reading.visible
+        shape = self.shape - middle
+        inside = (np.abs(shape.real) <= size[0] / 2) & (np.abs(shape.imag) <= size[1] / 2)
         return self.reading.visible * inside
 
     def plausible(self, size: tuple[int, int]) -> bool:

@@ -6,9 +6,8 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.special import expit
 
-from livetrack.detector.features import ORIENTATIONS, oriented
+from livetrack.detector.features import ORIENTATIONS, expit, oriented
 from livetrack.detector.finder import LEVEL_RATIO, Finder, Proposal, Tile
 from livetrack.shape.crop import cut, shrink
 from livetrack.shape.similarity import resampling

@@ -3,13 +3,14 @@
 import logging
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from itertools import count, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from livetrack.behaviour.signals import SIGNALS
-from livetrack.capture.ahead import read_ahead
 from livetrack.capture.files import length_and_rate
 from livetrack.errors import OutputError
+from livetrack.parallel import in_threads
 from livetrack.pipeline.settings import Settings
 from livetrack.publish.files import Write, open_output
 from livetrack.publish.tables import Layout
@@ -57,7 +58,9 @@ def track_file(
                 stack.enter_context(open_output(output, source.name, fps, layout)),
                 stack,
             )
-        for image, t in everything.enter_context(closing(read_ahead(source.read()))):
+        reader = everything.enter_context(closing(source.read()))
+        decoded = in_threads(lambda _: next(reader, None), count(), threads=1)
+        for image, t in filter(None, takewhile(bool, everything.enter_context(closing(decoded)))):
             result = tracker.update(image, t)
             for output, (write, _) in list(writers.items()):
                 try:

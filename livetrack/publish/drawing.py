@@ -25,10 +25,11 @@ def draw(image: np.ndarray, faces: Iterable[Face]) -> np.ndarray:
             cv2.polylines(
                 canvas, [points[part] for part in parts], closed, _LINE, width, cv2.LINE_AA, _SHIFT
             )
-        radius = round(max(span / 130, 0.8) * (1 << _SHIFT))
-        for point, visible in zip(points.tolist(), face.visible.tolist(), strict=True):
-            cv2.circle(
-                canvas, point, radius, _SEEN if visible > 0.5 else _HIDDEN, -1, cv2.LINE_AA, _SHIFT
+        # A line of no length is a dot, and one call draws them all.
+        for seen, colour in ((face.visible > 0.5, _SEEN), (face.visible <= 0.5, _HIDDEN)):
+            dots = list(points[seen, None].repeat(2, axis=1))
+            cv2.polylines(
+                canvas, dots, False, colour, max(round(span / 65), 2), cv2.LINE_AA, _SHIFT
             )
         corner = (face.landmarks.min(axis=0) - (0, span / 12)).astype(int).tolist()
         label = f"{face.id}: {face.confidence:.2f}"

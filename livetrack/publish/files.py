@@ -1,7 +1,9 @@
 """Writes a track to a file: as messages, as a table, or as a video with the faces drawn on."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import numpy as np
 
 from livetrack.archive import make_folder, replacing
 from livetrack.errors import OutputError
+from livetrack.parallel import AHEAD
 from livetrack.publish.drawing import draw
 from livetrack.publish.message import Run
 from livetrack.publish.recording import json_line
@@ -40,11 +43,27 @@ def open_output(path: Path, source: str, fps: float, layout: Layout) -> Iterator
             with replacing(path) as partial, partial.open("wb") as file:
                 yield lambda _, r: file.write(json_line(run.message(r, r.frame, time.time())))
         case ".mp4":
-            with video_writer(path, fps) as write:
-                yield lambda image, result: write(draw(image, result.faces))
+            with video_writer(path, fps) as write, _behind() as later:
+                yield lambda image, result: later(lambda: write(draw(image, result.faces)))
         case suffix:
             with (csv_table if suffix == ".csv" else npz_table)(path, layout) as add:
                 yield lambda _, result: add(result)
+
+
+@contextmanager
+def _behind() -> Iterator[Callable[[Callable[[], None]], None]]:
+    """Does jobs in order on another thread, falling only a few behind."""
+    with ThreadPoolExecutor(1, "livetrack encode") as thread:
+        pending: deque[Future] = deque()
+
+        def later(job: Callable[[], None]) -> None:
+            pending.append(thread.submit(job))
+            if len(pending) > AHEAD:
+                pending.popleft().result()
+
+        yield later
+        for future in pending:
+            future.result()
 
 
 @contextmanager
@@ -58,7 +77,7 @@ def video_writer(path: Path, fps: float) -> Iterator[Callable[[np.ndarray], None
             writer.open(str(partial), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"mp4v"), fps, size)
         count += 1
         # A folder's pictures may differ in size, and the writer would drop those without a word.
-        writer.write(cv2.resize(image, size))
+        writer.write(image if image.shape[1::-1] == size else cv2.resize(image, size))
 
     with replacing(path) as partial:
         try:

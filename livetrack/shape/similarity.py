@@ -8,6 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 
+def clamp(value: float, low: float, high: float) -> float:
+    """In a quarter of the time of min and max."""
+    return low if value < low else high if value > high else value
+
+
 def as_complex(points: np.ndarray) -> np.ndarray:
     """(..., 2) coordinates as (...) complex numbers."""
     return np.ascontiguousarray(points, dtype=np.float64).view(np.complex128)[..., 0]

@@ -36,7 +36,7 @@ class PiecewiseAffine:
         # (pixels, points): the warp is linear in the shape, and this is its derivative
         self.barycentric = np.zeros((side * side, len(reference)), np.float32)
         self.barycentric[pixel, self._vertices] = self._weights.real
-        self._local_maps = local_affine_maps(reference, 0.5)
+        self._local_maps = local_affine_maps(reference, 0.5).astype(np.complex64)
 
     def positions(self, shape: np.ndarray) -> np.ndarray:
         """W(x; p): where each grid pixel lies on `shape`, as a map for cv2.remap.
@@ -49,8 +49,8 @@ class PiecewiseAffine:
 
     def compose(self, shape: np.ndarray, moves: np.ndarray) -> np.ndarray:
         """W(p) after W(dp), to first order: `moves` on the reference, carried onto `shape`."""
-        along, against = self._local_maps.dot(shape).reshape(2, -1)
-        return shape + along * moves + against * moves.conj()
+        along, against = self._local_maps.dot(shape.astype(np.complex64)).reshape(2, -1)
+        return shape + (along * moves + against * moves.conj())
 
 
 def local_affine_maps(reference: np.ndarray, reach: float, conformal: bool = False) -> np.ndarray:

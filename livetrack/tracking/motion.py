@@ -2,7 +2,7 @@
 
 import cmath
 
-from livetrack.shape.similarity import Similarity
+from livetrack.shape.similarity import Similarity, clamp
 
 _MEMORY = 0.9
 _RIDGE = 1e-3  # (face sizes a second) squared: slower movement than this teaches nothing
@@ -41,8 +41,8 @@ class Motion:
         vv, va, aa, v_next, a_next = self._sums
         vv, aa = vv + _RIDGE, aa + _RIDGE
         determinant = vv * aa - va * va
-        keep = min(max((v_next * aa - a_next * va) / determinant, 0), 1)
-        push = min(max((a_next * vv - v_next * va) / determinant, -0.5), 1)
+        keep = clamp((v_next * aa - a_next * va) / determinant, 0, 1)
+        push = clamp((a_next * vv - v_next * va) / determinant, -0.5, 1)
         move, turn = (
             (keep * v + push * a) * (t - self._t)
             for v, a in zip(self._velocity, self._change, strict=True)

@@ -72,18 +72,16 @@ class Person:
             self.liveness.observe(steadier.normalised, track.sighting.reading.errors, t)
         roll = cmath.phase(track.place.extent)
         description = self._regions.describe(steadier.normalised, roll, steadier.texture)
-        behaviour = self.slow.update(description, track.visible, t)
-        slow, slowness, phase, _ = behaviour
-        names = [
-            f"{part}_{now}"
-            for part, now in phase.items()
-            if now != self._phase.get(part, "neutral")
-        ]
-        self._phase = dict(phase)
+        behaviour = self.slow.update(description, track.covered, t)
+        slow, slowness, phase, _, _ = behaviour
+        names = []
+        if phase != self._phase:
+            changed = (part for part in phase if phase[part] != self._phase.get(part, "neutral"))
+            names, self._phase = [f"{part}_{phase[part]}" for part in changed], dict(phase)
         pose, signals = None, dict[str, float | None]()
         if self._controls:
             pose, signals, movements = self._controls.update(
-                steadier.normalised, track.pose, track.visible, behaviour, t
+                steadier.normalised, track.pose, track.covered, behaviour, t
             )
             # A taught gesture takes the place of the built-in event of its name.
             names += [name for name in movements if name not in gestures]

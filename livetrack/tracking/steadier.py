@@ -5,13 +5,14 @@ detector's. The part is small while the pixels round it look as the template exp
 difference is then the detector's noise. It is nearly all once they change, so nothing lags.
 """
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from livetrack.arca.alignment import Aligner, Gradients
+from livetrack.arca.alignment import Aligner
 from livetrack.arca.template import Template
 from livetrack.detector.locate import Sighting
 from livetrack.detector.model import Model
@@ -21,8 +22,8 @@ from livetrack.shape.similarity import Similarity
 _MODES = 10
 _RIGID_STEP = 0.3  # crop pixels by which the detector may misjudge the face's move
 _MODE_STEP = 0.003  # the variance of a frame's change in a shape mode, against that between faces
-_PIXELS_PER_SAMPLE = 4.0  # neighbouring pixels share their noise
-_OUTLIER = 3.0  # noise deviations
+_PIXELS_PER_SAMPLE = 10.0  # neighbouring pixels share their noise
+_OUTLIER = 5.0  # noise deviations
 _NEIGHBOURHOOD = 3.5  # crop pixels
 _LEAST_NOISE = 5e-6  # what rounding to grey levels leaves in a frozen picture
 _NOISE_RISE = 1.03  # for each frame, so that an expression is not mistaken for noise
@@ -30,6 +31,7 @@ _RESTING_ODDS = 0.15
 _CHANGE = 0.08  # the local movement, in the grid's units, at which the two are trusted equally
 _HIDDEN_SURPRISE = 30.0  # a guess counts for half at 2.3 expected errors off
 _CALM = 2.0  # odds
+_LINEARISED_FOR = 4  # frames that share one Hessian
 _UPSET = 3.0  # times the noise
 _SETTLING = 24  # frames in which a new track keeps close to the detector, and fills its window
 
@@ -87,27 +89,30 @@ class Steadier:
         """Whether most of the face looked different in it, as after a cut."""
         self._template = Template(self.texture, t, self.window)
         self._noise = 1e-3
-        self._frames = 1
+        self._frames, self._linearised_until = 1, 0
 
-    def align(self, crop: np.ndarray, pose: Similarity, visible: np.ndarray, t: float) -> Alignment:
+    def align(
+        self, crop: np.ndarray, pose: Similarity, covered: np.ndarray | None, t: float
+    ) -> Alignment:
         """One step from the last frame's shape, put at `pose` in the crop."""
         grid, aligner = self._grid, self._grid.aligner
         prepared = aligner.prepare(crop)
         expected = self._template.predict(t)
-        gradients = aligner.gradients(expected)
-        hidden = np.clip(1.75 - 2.5 * visible, 0, 1) if visible.min() < 0.7 else None
+        hidden = None if covered is None else np.clip(1.75 - 2.5 * covered, 0, 1)
         clear = None if hidden is None else np.maximum(1 - 2 * hidden.dot(grid.spread), 0)
+        weights = aligner.mask if clear is None else aligner.mask * clear
+        if self._frames >= self._linearised_until or clear is not None:
+            self._linearise(expected, weights, lasting=clear is None)
 
         start = pose.apply(self.normalised)
-        residual = aligner.texture(prepared, start) - expected
-        weights = aligner.mask if clear is None else aligner.mask * clear
-        outlying = np.sqrt(1 + residual * residual * (1 / (_OUTLIER**2 * self._noise)))
-        variance = np.concatenate([grid.step_variance, self._template.step_variance])
-        precision = _PIXELS_PER_SAMPLE * self._noise / variance
-        shape, residual = aligner.step(
-            start, residual, gradients, self._template.basis, weights / outlying, precision
-        )
-        doubt = self._doubt(residual * outlying, gradients)
+        residual = aligner.texture(prepared, start)
+        residual -= expected
+        residual *= weights
+        # An outlier pulls no harder than a residual at the limit.
+        limit = _OUTLIER * math.sqrt(self._noise)
+        pull = np.minimum(np.maximum(residual, -limit), limit)
+        shape, left = aligner.step(start, pull, self._linearisation)
+        doubt = self._doubt(left + (residual - pull))
         self.calm = self._frames > _SETTLING and bool(doubt[self._model.inner].max() < _CALM)
         return Alignment(shape, doubt, prepared, expected, hidden, clear)
 
@@ -126,14 +131,14 @@ class Steadier:
             correction += hidden * (placed - correction)
         return alignment.shape + correction
 
-    def learn(self, alignment: Alignment, shape: np.ndarray, t: float) -> None:
-        """Take `shape` as the frame's answer, and add its texture to the window."""
+    def learn(self, alignment: Alignment, shape: np.ndarray, pose: Similarity, t: float) -> None:
+        """Take `shape`, at `pose`, as the frame's answer, and add its texture to the window."""
         self.texture = self._grid.aligner.texture(alignment.prepared, shape)
         if alignment.clear is not None:
             expected = alignment.expected
             self.texture = expected + alignment.clear * (self.texture - expected)
         self._template.learn(self.texture, t)
-        self.normalised = self._model.reference.normalise(shape)
+        self.normalised = pose.undo(shape)
         self._frames += 1
 
     def images(self) -> np.ndarray:
@@ -141,15 +146,23 @@ class Steadier:
         images = np.vstack([self._template.mean, self._template.basis]) * aligner.warp.inside
         return images.reshape(len(images), aligner.warp.side, -1)
 
-    def _doubt(self, residual: np.ndarray, gradients: Gradients) -> np.ndarray:
+    def _linearise(self, expected: np.ndarray, weights: np.ndarray, lasting: bool) -> None:
+        grid, aligner = self._grid, self._grid.aligner
+        across, down = gradients = aligner.gradients(expected)
+        variance = np.concatenate([grid.step_variance, self._template.step_variance])
+        precision = _PIXELS_PER_SAMPLE * self._noise / variance
+        self._linearisation = aligner.linearise(gradients, self._template.basis, weights, precision)
+        slope = grid.around_landmarks((across * across + down * down) * aligner.mask)
+        self._sensitivity = 1 / (_CHANGE**2 * slope + 1e-8)
+        lasting &= self._frames > _SETTLING
+        self._linearised_until = self._frames + _LINEARISED_FOR if lasting else 0
+
+    def _doubt(self, residual: np.ndarray) -> np.ndarray:
         change = self._grid.around_landmarks(residual * residual)
-        slope = self._grid.around_landmarks(
-            (gradients[0] ** 2 + gradients[1] ** 2) * self._grid.aligner.mask
-        )
         middle = len(change) // 2
         level = float(np.sort(change)[middle]) + _LEAST_NOISE
         self.upset = level > _UPSET * self._noise
         fallen = 0.5 * (self._noise + level)
         self._noise = level if self._frames == 1 else min(self._noise * _NOISE_RISE, fallen)
         # The squared movement that would explain the change, beyond the noise
-        return np.maximum(change - 2 * self._noise, 0) / (_CHANGE**2 * slope + 1e-8)
+        return np.maximum(change - 2 * self._noise, 0) * self._sensitivity

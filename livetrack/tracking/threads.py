@@ -2,8 +2,7 @@
 
 import threading
 
-import numpy  # noqa: F401  (each loads a BLAS of its own, which must be there to be found)
-import scipy.linalg  # noqa: F401
+import numpy  # noqa: F401  (its BLAS must be loaded to be found)
 from threadpoolctl import ThreadpoolController
 
 

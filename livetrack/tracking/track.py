@@ -22,6 +22,7 @@ _HEAD_REACH = 0.6  # of the side of its face's crop
 _DESCRIBE_EVERY = 0.15  # seconds, while nothing sudden happens
 _RECHECK_EVERY = 0.2  # seconds
 _TURNED = 0.3  # of the face's width that the nose is off its middle, at about 35 degrees
+_IN_VIEW = 0.7  # visibility
 _UNCOVERED = 0.9  # mean visibility
 
 
@@ -38,13 +39,12 @@ class Track:
     ) -> None:
         self._model, self._size = model, size
         self.steadier = steadier(model, sighting, t)
-        self.sighting, self.visible = sighting, sighting.visible(size)
-        """The detector's last look."""
-        self._motion = Motion(model.reference.onto(sighting.shape), model.crop_size, t)
-        self.confidence = sighting.confidence
-        self._unchecked = self._shaky = 0
+        self._accept(sighting)
+        pose = model.reference.onto(sighting.shape)
+        self._motion = Motion(pose, model.crop_size, t)
+        self.confidence, self._shaky = sighting.confidence, 0
         self._described_at = self._next_recheck = t
-        self._settle(sighting.shape, t)
+        self._settle(sighting.shape, pose, t)
 
     def follow(self, image: np.ndarray, t: float) -> bool:
         """Move on to the next frame. False if the face is not in it."""
@@ -54,7 +54,7 @@ class Track:
         # The detector is half of a frame's cost, and has little to add while the template fits.
         alignment = None
         if steadier.calm and self.confidence > _CLEAR and self._unchecked < _MAX_UNCHECKED:
-            alignment = steadier.align(crop, IDENTITY, self.visible, t)
+            alignment = steadier.align(crop, IDENTITY, self.covered, t)
         if alignment and steadier.calm:
             self._unchecked += 1
             shape = alignment.shape
@@ -70,12 +70,13 @@ class Track:
                 or not sighting.plausible(self._size)
             ):
                 return False
-            self.sighting, self.visible, self._unchecked = sighting, sighting.visible(self._size), 0
-            if alignment is None or sighting is not first or self.visible.min() < 0.5:
-                alignment = steadier.align(sighting.crop, pose, self.visible, t)
+            self._accept(sighting)
+            if alignment is None or sighting is not first or self._hidden:
+                alignment = steadier.align(sighting.crop, pose, self.covered, t)
             placement, shape = sighting.placement, steadier.anchor(alignment, sighting.reading)
-        steadier.learn(alignment, shape, t)
-        self._settle(placement.apply(shape), t)
+        pose = model.reference.onto(shape)
+        steadier.learn(alignment, shape, pose, t)
+        self._settle(placement.apply(shape), placement.after(pose), t)
         return True
 
     def mind(self, others: Iterable["Track"]) -> None:
@@ -88,6 +89,16 @@ class Track:
                 and abs(other.place.centre - self.place.centre) < reach
             ):
                 self.clear = False
+
+    def _accept(self, sighting: Sighting) -> None:
+        self.sighting, self._unchecked = sighting, 0
+        """The detector's last look."""
+        self.visible = visible = sighting.visible(self._size)
+        least = visible.min()
+        self.covered = visible if least < _IN_VIEW else None
+        """`visible`, unless every landmark is plainly in view."""
+        self._hidden = least < 0.5
+        self._uncovered = least > _UNCOVERED or visible.sum() > _UNCOVERED * len(visible)
 
     def _rechecked(self, image: np.ndarray, sighting: Sighting, t: float) -> Sighting:
         """Detectors that follow can stay on the wrong finger, so search again when in doubt."""
@@ -111,19 +122,18 @@ class Track:
         sighting = look_at(self._model, image, sighting.shape)
         return sighting, reference.onto(sighting.reading.shape)
 
-    def _settle(self, shape: np.ndarray, t: float) -> None:
+    def _settle(self, shape: np.ndarray, pose: Similarity, t: float) -> None:
         self.shape = shape
-        self.pose = pose = self._model.reference.onto(shape)
+        self.pose = pose
         self._motion.observe(pose, t)
         self.place = proposal_of(self._model, pose)
         if self.steadier.upset or t - self._described_at > _DESCRIBE_EVERY:
             self.descriptor, self._described_at = describe(self._model, self.steadier.texture), t
-        uncovered = float(self.visible.sum()) > _UNCOVERED * len(self.visible)
         facing = not self._model.is_face or _facing(self.steadier.normalised)
-        self.clear = uncovered and facing and self.confidence > _CLEAR
+        self.clear = self._uncovered and facing and self.confidence > _CLEAR
         """Whether the face is seen well enough to tell whose it is."""
 
 
 def _facing(normalised: np.ndarray) -> bool:
-    nose, right, left = normalised.real[[30, 1, 15]].tolist()
+    nose, right, left = normalised.item(30).real, normalised.item(1).real, normalised.item(15).real
     return abs(nose - (right + left) / 2) < _TURNED * (left - right)

@@ -2,13 +2,37 @@
 
 import argparse
 
-from tools.benchmark import analysis, behaviour, clips, gestures, objects, speed, steadiness, stills
-from tools.benchmark.common import Row
+from tools import data
+from tools.benchmark import (
+    analysis,
+    behaviour,
+    cameras,
+    clips,
+    controls,
+    gestures,
+    interfaces,
+    objects,
+    scale,
+    speed,
+    steadiness,
+    stills,
+    unattended,
+)
+from tools.benchmark.common import print_rows
 
 SECTIONS = {
     "cost": speed.frame_cost,
-    "start": speed.start_and_delay,
-    "memory": speed.memory,
+    "frames": speed.other_frames,
+    "live": interfaces.live,
+    "track": interfaces.track,
+    "detect": interfaces.detect,
+    "subscribe": interfaces.subscribe,
+    "arca": interfaces.arca,
+    "analyze-scale": scale.analyze,
+    "sync-scale": scale.sync,
+    "train-scale": scale.train,
+    "cameras": cameras.many,
+    "proxy": cameras.proxy,
     "wobble": steadiness.wobble,
     "expression": clips.expression_kept,
     "agreement": clips.agreement,
@@ -17,29 +41,24 @@ SECTIONS = {
     "confidence": stills.confidence_curve,
     "fairness": stills.fairness,
     "false-faces": stills.false_faces,
+    "pose": controls.pose,
+    "blinks": controls.blinks,
     "slow-fit": behaviour.slow_fit,
     "slow": behaviour.promises,
     "gestures": gestures.gestures,
     "joint": analysis.joint_fit,
     "methods": analysis.methods,
     "sync": analysis.sync,
-    "analyze": speed.analysis_scale,
     "hands": objects.hands,
     "hearts": objects.hearts,
     "densify": objects.densification,
     "hand-clip": objects.hand_clip,
     "klda-face": objects.klda_face,
-    "train": speed.training_scale,
+    "faults": unattended.faults,
+    "ctrl-c": unattended.stopping,
+    "stream-delay": unattended.stream_delay,
+    "subscribers": unattended.subscribers,
 }
-
-
-def _line(row: Row) -> str:
-    def figure(value: float | None, sign: str = "") -> str:
-        return "" if value is None else f"{sign}{round(value, 3):.{3 if abs(value) < 999 else 4}g}"
-
-    target = figure(row.at_most, "<= ") + figure(row.at_least, ">= ")
-    cells = f"{row.measure:72} {figure(row.ours):>9} {figure(row.peer):>9} {target:>9}"
-    return cells + ("  MISSED" if row.missed else "")
 
 
 def main() -> None:
@@ -48,13 +67,8 @@ def main() -> None:
     names = parser.parse_args().sections or list(SECTIONS)
     if unknown := set(names) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(unknown)}")
-    print(f"{'':72} {'livetrack':>9} {'MediaPipe':>9} {'target':>9}")
-    missed = False
-    for name in names:
-        for row in SECTIONS[name]():
-            print(_line(row), flush=True)
-            missed |= row.missed
-    raise SystemExit(missed)
+    data.BUILD.mkdir(exist_ok=True)
+    raise SystemExit(print_rows(row for name in names for row in SECTIONS[name]()))
 
 
 main()

@@ -33,6 +33,22 @@ class Row(NamedTuple):
         return too_high or (self.at_least is not None and not self.ours >= self.at_least)
 
 
+def print_rows(rows: Iterable[Row]) -> bool:
+    """True if a target is missed."""
+
+    def figure(value: float | None, sign: str = "") -> str:
+        return "" if value is None else f"{sign}{round(value, 3):.{3 if abs(value) < 999 else 7}g}"
+
+    print(f"{'':72} {'livetrack':>9} {'MediaPipe':>9} {'target':>9}")
+    missed = False
+    for row in rows:
+        target = figure(row.at_most, "<= ") + figure(row.at_least, ">= ")
+        cells = f"{row.measure:72} {figure(row.ours):>9} {figure(row.peer):>9} {target:>9}"
+        print(cells + ("  MISSED" if row.missed else ""), flush=True)
+        missed |= row.missed
+    return missed
+
+
 def peer_on_still(peer: Peer, image: np.ndarray, truth: np.ndarray) -> np.ndarray | None:
     return nearest_mesh(peer.process([image]).meshes[0], truth.mean(), truth.std())
 

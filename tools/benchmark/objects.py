@@ -1,8 +1,6 @@
 """Models from `livetrack train`: hands, hearts, and faces beside the shipped model."""
 
 import shutil
-import subprocess
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -23,6 +21,7 @@ from livetrack.shape.similarity import as_complex, as_points
 from livetrack.training.shapes import mean_in_crop
 from tools import data
 from tools.benchmark.common import Row
+from tools.benchmark.processes import ours, watched
 from tools.morph import Annotated, morph
 from tools.peer.client import dlib_shapes
 
@@ -33,8 +32,7 @@ Split = tuple[list[Annotated], list[Annotated]]
 def _train(folder: Path) -> Path:
     model = data.BUILD / "objects" / f"{folder.name}.npz"
     model.parent.mkdir(parents=True, exist_ok=True)
-    words = [sys.executable, "-m", "livetrack", "train", folder, "--out", model, "--overwrite"]
-    subprocess.run(list(map(str, words)), check=True, capture_output=True)
+    watched(ours("train", folder, "--out", model, "--overwrite"))
     return model
 
 
@@ -143,9 +141,9 @@ def densification() -> Iterator[Row]:
                 spline = np.concatenate([_spline(truth, outline, closed) for outline in outlines])
                 both = np.array([graph.complete(known, truth[known]), spline])
                 errors.append(np.abs(both - truth)[:, 1:-1:2].mean(axis=1))
-        ours, theirs = np.mean(errors, axis=0)
-        yield Row(f"densify {name}: by the graph, px", ours)
-        yield Row(f"densify {name}: by a cubic spline, px", theirs)
+        by_graph, by_spline = np.mean(errors, axis=0)
+        yield Row(f"densify {name}: by the graph, px", by_graph)
+        yield Row(f"densify {name}: by a cubic spline, px", by_spline)
 
 
 def _spline(shape: np.ndarray, outline: np.ndarray, closed: bool) -> np.ndarray:

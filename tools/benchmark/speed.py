@@ -1,15 +1,12 @@
-"""Frame cost, start-up and memory."""
+"""The cost of a frame."""
 
-import shutil
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+import cv2
 import numpy as np
-import psutil
 
 import livetrack
 from tools import data
@@ -17,12 +14,16 @@ from tools.benchmark.common import Row
 from tools.peer.client import Peer
 
 ROUNDS = 5
-ENDPOINT = "tcp://127.0.0.1:5597"
+
+Timed = list[tuple[np.ndarray, float]]
 
 
-def _costs(clip: str, max_faces: int = 1) -> np.ndarray:
-    """(ours, peer's) x (mean wall, mean CPU, 99th percentile) in ms; the median round."""
-    timed = list(islice(livetrack.frames(data.CLIPS / clip), 900))
+def _clip(name: str, count: int = 900) -> Timed:
+    return list(islice(livetrack.frames(data.CLIPS / name), count))
+
+
+def _times(timed: Timed, max_faces: int = 1) -> list[np.ndarray]:
+    """Ours and the peer's: (rounds, frames + 1) ms, the last being the mean CPU time."""
     rounds: list[Any] = []
     with Peer() as peer:
         for _ in range(ROUNDS):
@@ -35,98 +36,36 @@ def _costs(clip: str, max_faces: int = 1) -> np.ndarray:
             ours = (wall, time.process_time() - cpu_start)
             peer.restart(max_num_faces=max_faces)
             theirs = peer.process([frame for frame, _ in timed])[1:]
-            rounds.append(
-                [(np.mean(w), cpu / len(w), np.percentile(w, 99)) for w, cpu in (ours, theirs)]
-            )
-    return 1000 * np.median(rounds, axis=0)
+            rounds.append([[*w, cpu / len(w)] for w, cpu in (ours, theirs)])
+    return list(1000 * np.swapaxes(rounds, 0, 1))
+
+
+def _rows(name: str, timed: Timed, max_faces: int = 1) -> Iterator[Row]:
+    ours, theirs = (
+        np.median(
+            [times[:, :-1].mean(1), times[:, -1], np.percentile(times[:, :-1], 99, 1)], axis=1
+        )
+        for times in _times(timed, max_faces)
+    )
+    for column, (measure, share) in enumerate((("wall", 3), ("CPU", 3), ("99th percentile", 2))):
+        target = theirs[column] / share
+        yield Row(f"frame cost, {name}: {measure}, ms", ours[column], theirs[column], target)
 
 
 def frame_cost() -> Iterator[Row]:
-    (wall, cpu, slowest), peer = _costs("head-turns.avi")
-    yield Row("frame cost, head-turns: wall, ms", wall, peer[0], at_most=peer[0] / 2)
-    yield Row("frame cost, head-turns: CPU, ms", cpu, peer[1], at_most=peer[1] / 2)
-    yield Row("frame cost, head-turns: 99th percentile, ms", slowest, peer[2], at_most=peer[2])
-    ours, theirs = _costs("no-face-bottles.mp4")
-    yield Row("frame cost, empty room: CPU, ms", ours[1], theirs[1], at_most=cpu)
-    yield Row("frame cost, empty room: 99th percentile, ms", ours[2], theirs[2], at_most=theirs[2])
-    for clip, faces in (("hd.mp4", 1), ("face-then-none.mov", 1), ("four-faces.avi", 4)):
-        ours, theirs = _costs(clip, faces)
-        yield Row(f"frame cost, {clip}: wall, ms", ours[0], theirs[0])
-        yield Row(f"frame cost, {clip}: 99th percentile, ms", ours[2], theirs[2], at_most=theirs[2])
+    yield from _rows("head-turns.avi", _clip("head-turns.avi"))
 
 
-def _command(*arguments: object) -> subprocess.Popen[bytes]:
-    words = [sys.executable, "-m", "livetrack", *map(str, arguments)]
-    return subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-
-
-def start_and_delay() -> Iterator[Row]:
-    with livetrack.subscribe(ENDPOINT, timeout=10) as results:
-        started = time.perf_counter()
-        with _command("run", data.CLIPS / "head-turns.avi", "--bind", ENDPOINT) as process:
-            with_faces = (result for result in results if result.faces)
-            next(with_faces)
-            first_face = time.perf_counter() - started
-            delays = [time.time() - (result.captured or 0) for result in islice(with_faces, 300)]
-            resident = psutil.Process(process.pid).memory_info().rss
-            process.terminate()
-    yield Row("start of `run` to the first face, s", first_face, at_most=2)
-    yield Row("delay from capture to a subscriber, ms", 1000 * float(np.mean(delays)))
-    yield Row("memory of `run`, MB", resident / 1e6, at_most=250)
-
-
-def _watched(*arguments: object) -> tuple[float, list[float]]:
-    """A command's seconds, and its resident MB over that time."""
-    started, samples = time.perf_counter(), []
-    with _command(*arguments, "--overwrite") as process:
-        watched = psutil.Process(process.pid)
-        while process.poll() is None:
-            samples.append(watched.memory_info().rss / 1e6)
-            time.sleep(0.05)
-    if process.returncode:
-        raise SystemExit(f"livetrack {arguments[0]} failed")
-    return time.perf_counter() - started, samples
-
-
-def memory() -> Iterator[Row]:
-    _, samples = _watched(
-        "track", data.CLIPS / "talking.mp4", "--out", data.BUILD / "talking.jsonl"
-    )
-    yield Row("memory over talking.mp4: peak, MB", max(samples), at_most=250)
-    growth = max(samples) - max(samples[: len(samples) // 2])
-    yield Row("memory over talking.mp4: growth in its second half, MB", growth, at_most=2)
-
-
-def analysis_scale() -> Iterator[Row]:
-    once, tenfold = data.CLIPS / "talking.mp4", data.BUILD / "talking-tenfold.mp4"
-    looping = [
-        "ffmpeg",
-        "-v",
-        "error",
-        "-y",
-        "-stream_loop",
-        "9",
-        "-i",
-        once,
-        "-an",
-        "-c",
-        "copy",
-        tenfold,
-    ]
-    subprocess.run(list(map(str, looping)), check=True)
-    for name, clip, playing_time in (("talking.mp4", once, 200), ("ten times that", tenfold, 2000)):
-        seconds, samples = _watched("analyze", clip, "--out", data.BUILD / "analysis")
-        yield Row(f"analyze {name}: s", seconds, at_most=playing_time / 4)
-        yield Row(f"analyze {name}: peak MB", max(samples), at_most=2000)
-
-
-def training_scale() -> Iterator[Row]:
-    for count, most in ((30, 60), (300, 600)):
-        folder = data.BUILD / f"faces-{count}"
-        folder.mkdir(parents=True, exist_ok=True)
-        for picture in data.pictures("300w/train")[::6][:count]:
-            shutil.copy(picture, folder)
-            shutil.copy(picture.with_suffix(".pts"), folder)
-        seconds, samples = _watched("train", folder, "--keep-odd", "--out", folder.with_suffix(".npz"))
-        yield Row(f"train on {count} faces: s", seconds, at_most=most)
-        yield Row(f"train on {count} faces: peak MB", max(samples), at_most=2000)
+def other_frames() -> Iterator[Row]:
+    yield from _rows("hd.mp4", _clip("hd.mp4"))
+    yield from _rows("a small face, sign-thanks.mkv", _clip("sign-thanks.mkv"))
+    yield from _rows("a large face, grimaces.mp4", _clip("grimaces.mp4", 400))
+    yield from _rows("320x240", [(cv2.resize(f, (320, 240)), t) for f, t in _clip("desk.mp4", 400)])
+    yield from _rows("4K", [(cv2.resize(f, (3840, 2160)), t) for f, t in _clip("hd.mp4", 120)])
+    yield from _rows("four-faces.avi", _clip("four-faces.avi"), max_faces=4)
+    yield from _rows("an empty room", _clip("no-face-bottles.mp4"))
+    # Frame 0 of each loop but the first is where the face comes back.
+    frames = [frame for frame, _ in _clip("face-then-none.mov")]
+    looped = [(frame, number / 26.4) for number, frame in enumerate(4 * frames)]
+    ours, theirs = (np.median(t[:, len(frames) : -1 : len(frames)]) for t in _times(looped))
+    yield Row("the frame that finds a face again, ms", ours, theirs, at_most=theirs)

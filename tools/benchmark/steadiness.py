@@ -7,6 +7,7 @@ import numpy as np
 
 import livetrack
 from livetrack.detector.reading import Reading
+from livetrack.shape.similarity import Similarity
 from livetrack.tracking.steadier import Alignment, Steadier
 from tools import data
 from tools.benchmark import expression, paths
@@ -26,7 +27,7 @@ class _DetectorAlone(Steadier):
     def anchor(self, alignment: Alignment, reading: Reading) -> np.ndarray:
         return reading.shape
 
-    def learn(self, alignment: Alignment, shape: np.ndarray, t: float) -> None:
+    def learn(self, alignment: Alignment, shape: np.ndarray, pose: Similarity, t: float) -> None:
         """With no frame learned it is never calm, so the detector sees every frame."""
 
 

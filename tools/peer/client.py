@@ -15,19 +15,19 @@ ENVIRONMENT = ROOT / ".venv-peer"
 
 
 @cache
-def _python_with(package: str) -> Path:
+def python_with(*packages: str) -> Path:
     """The peers' environment is made on first use."""
     python = ENVIRONMENT / "bin" / "python"
     if not python.exists():
         subprocess.run(["python3", "-m", "venv", ENVIRONMENT], check=True)
-    install = [str(python), "-m", "pip", "--disable-pip-version-check", "install", "-q", package]
+    install = [str(python), "-m", "pip", "--disable-pip-version-check", "install", "-qq", *packages]
     subprocess.run(install, check=True)
     return python
 
 
 def dlib_shapes(training: list, testing: list) -> np.ndarray:
     """Train dlib's shape predictor on (grey picture, points), and run it in the others' boxes."""
-    worker = [_python_with("dlib-bin"), Path(__file__).with_name("dlib_worker.py")]
+    worker = [python_with("dlib-bin"), Path(__file__).with_name("dlib_worker.py")]
     return pickle.loads(subprocess.check_output(worker, input=pickle.dumps((training, testing))))
 
 
@@ -42,7 +42,7 @@ class Peer:
 
     def __init__(self, **options: Any) -> None:
         self._worker = subprocess.Popen(
-            [_python_with("mediapipe==0.10.21"), Path(__file__).with_name("worker.py")],
+            [python_with("mediapipe==0.10.21"), Path(__file__).with_name("worker.py")],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
