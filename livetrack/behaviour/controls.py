@@ -18,7 +18,8 @@ class Controls:
 
     def restart(self) -> None:
         """After a gap, across which no movement can be followed."""
-        self._axes, self._pose, self._movements = FACING, SteadyPose(), Movements()
+        self._axes, self._movements = FACING, Movements()
+        self._pose: SteadyPose | None = None
 
     def update(
         self,
@@ -32,14 +33,10 @@ class Controls:
         fit = self._head.fit(normalised, self._axes)
         self._axes, front = fit.axes, self._head.from_the_front(normalised, fit)
         signals = self._signals.update(front, fit.axes[2], covered, behaviour.shares)
-        fit, eyes = (
-            fit.moved(placement),
-            placement.linear * upper_face(normalised) + placement.shift,
-        )
-        pose = self._pose.update(self._lens.pose(fit), eyes, fit.scale, behaviour.expression)
+        fit, (linear, shift), at = fit.moved(placement), placement, normalised.item
+        fitted = self._lens.pose(fit)
+        eyes = linear * (at(36) + at(39)) / 2 + shift, linear * (at(42) + at(45)) / 2 + shift
+        blink = max(signals["blink_left"] or 0, signals["blink_right"] or 0)
+        self._pose = self._pose or SteadyPose(fitted, eyes)
+        pose = self._pose.update(fitted, eyes, fit.scale, behaviour.expression, blink)
         return pose, signals, self._movements.update(pose, signals, t)
-
-
-def upper_face(shape: np.ndarray) -> complex:
-    """The middle of the nose's bridge and the eyes' inner corners."""
-    return sum(map(shape.item, (27, 28, 29, 39, 42))) / 5

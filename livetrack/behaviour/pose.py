@@ -8,8 +8,9 @@ from livetrack.shape.similarity import clamp
 
 DEFAULT_FOV = 60.0  # degrees across the frame's longer side
 _DEGREES_PER_CM = 9.0  # the most that a head turns as its eyes travel: about a pivot 6 cm back
-_BACKLASH = 0.02  # cm
-_RESTING_SLACK, _SLACK, _MOST_SLACK = 0.2, 0.5, 4.0  # degrees; _SLACK for each unit of expression
+_TILT_ALLOWED = 1.3  # times that of the line between the eyes
+_BACKLASH, _BLINK_BACKLASH = 0.02, 0.2  # cm; a blink pulls the eyes' corners down
+_RESTING_SLACK, _SLACK, _MOST_SLACK = 0.3, 0.5, 4.0  # degrees; _SLACK for each unit of expression
 
 
 class Lens:
@@ -47,26 +48,42 @@ def check_fov(fov: float) -> None:
 class SteadyPose:
     """A detector that sees a mouth open misplaces the rest a little, as if the head had turned.
 
-    But a head that turns carries its eyes with it. So yaw and pitch change only as far as the eyes'
+    But a head that turns carries its eyes with it. So each angle changes only as far as the eyes'
     travel allows, while staying within a slack of the fit that grows with the expression.
     """
 
-    def __init__(self) -> None:
-        self._eyes: complex | None = None
-        self._yaw = self._pitch = 0.0
+    def __init__(self, fitted: Pose, eyes: tuple[complex, complex]) -> None:
+        self._pose, self._middle, self._across = fitted, sum(eyes) / 2, eyes[1] - eyes[0]
 
-    def update(self, fitted: Pose, eyes: complex, scale: float, expression: float) -> Pose:
-        """`eyes` is in pixels, `scale` in pixels for each cm, and `expression` in slow units."""
-        if self._eyes is None:
-            self._eyes, self._yaw, self._pitch = eyes, fitted.yaw, fitted.pitch
-        travel = eyes - self._eyes
-        travel *= max(1 - _BACKLASH * scale / (abs(travel) + 1e-9), 0)
-        self._eyes += travel
+    def update(
+        self,
+        fitted: Pose,
+        eyes: tuple[complex, complex],
+        scale: float,
+        expression: float,
+        blink: float,
+    ) -> Pose:
+        """`eyes` are in pixels, `scale` in pixels for each cm, and `expression` in slow units."""
+        backlash = scale * (_BACKLASH + _BLINK_BACKLASH * blink)
+        travel = _beyond((eyes[0] + eyes[1]) / 2 - self._middle, backlash)
+        swing = _beyond(eyes[1] - eyes[0] - self._across, 2 * backlash)
+        self._middle, self._across = self._middle + travel, self._across + swing
         turn = travel * _DEGREES_PER_CM / scale
-        slack = min(_RESTING_SLACK + _SLACK * expression, _MOST_SLACK)
-        self._yaw = _followed(self._yaw, fitted.yaw, turn.real, slack)
-        self._pitch = _followed(self._pitch, fitted.pitch, -turn.imag, slack)
-        return Pose(self._yaw, self._pitch, fitted.roll, fitted.x, fitted.y, fitted.z)
+        tilt = -_TILT_ALLOWED * math.degrees((swing / self._across).imag)
+        slack = clamp(_RESTING_SLACK + _SLACK * expression, 0, _MOST_SLACK)
+        self._pose = Pose(
+            _followed(self._pose.yaw, fitted.yaw, turn.real, slack),
+            _followed(self._pose.pitch, fitted.pitch, -turn.imag, slack),
+            _followed(self._pose.roll, fitted.roll, tilt, slack / 2),
+            fitted.x,
+            fitted.y,
+            fitted.z,
+        )
+        return self._pose
+
+
+def _beyond(move: complex, backlash: float) -> complex:
+    return move * (1 - backlash / abs(move)) if abs(move) > backlash else 0j
 
 
 def _followed(angle: float, fitted: float, turn: float, slack: float) -> float:

@@ -30,8 +30,9 @@ SIGNALS = tuple(_SOURCES)
 _SHUT, _OPEN = 0.35, 0.92  # of the neutral gap between the lids
 _SEEN = 0.6  # mean visibility
 _TURNED_AWAY = 0.75  # the sine of the yaw beyond which the far eye and brow are hidden
-# How the left brow's height still varies with the head's backward axis, in FairFace's labels
-_BROW_TILT = 0.3 + 0.49j
+# How the left brow's height, and the share of the lids' gap that shows, still vary with the head's
+# backward axis: regressions on FairFace's labels
+_BROW_TILT, _LIDS_YAW, _LIDS_PITCH = 0.3 + 0.49j, 0.46, 2.2
 
 
 def _gauges() -> np.ndarray:
@@ -68,6 +69,8 @@ class Signals:
         """
         signals: dict[str, float | None] = {}
         sizes = GAUGES.dot(front.view(np.float64)).tolist()
+        shown = clamp(1 - _LIDS_YAW * back.real**2 - _LIDS_PITCH * back.imag**2, 0.5, 1)
+        sizes[:2] = sizes[0] / shown, sizes[1] / shown
         sizes[-2] -= (_BROW_TILT.conjugate() * back).real
         sizes[-1] += (_BROW_TILT * back).real
         for (name, source), size in zip(_SOURCES.items(), sizes, strict=True):

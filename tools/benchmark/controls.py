@@ -68,9 +68,10 @@ def pose() -> Iterator[Row]:
 
 
 def blinks() -> Iterator[Row]:
-    """Model-labelled: MediaPipe's lids close by half their usual gap, for under a second."""
+    """Model-labelled: the refined mesh's lids close by half their usual gap, for under a second."""
     for clip in ("talking.mp4", "lips.mp4"):
-        gaps, results = lid_gap(peer_tracked(clip)), tracked(clip)
+        frames = (frame for frame, _ in livetrack.frames(data.CLIPS / clip))
+        gaps, results = lid_gap(peer_shapes(frames, refined=True)), tracked(clip)
         second = 1 / float(np.median(np.diff([result.t or 0 for result in results])))
         closure = 1 - np.nan_to_num(gaps / np.nanquantile(gaps, 0.7), nan=1)
         _, labels = find_peaks(closure, height=0.5, prominence=0.25, width=(0, second))
