@@ -26,7 +26,6 @@ class Graph:
         )
         points = np.arange(len(reference.shape))
         self.blocks = self.precision.reshape(len(points), 2, -1, 2)[points, :, points]  # A in (6)
-        self._diagonal_blocks = np.flatnonzero(np.kron(np.eye(len(points)), np.ones((2, 2))))
         # (6): x_k = A^-1 b, the shift from the mean being -A^-1 sum_{j != k} Q_kj (x_j - m_j)
         pull = -np.linalg.inv(self.blocks) @ self.precision.reshape(len(points), 2, -1)
         self.predictor = pull + np.eye(2 * len(points)).reshape(pull.shape)
@@ -39,15 +38,23 @@ class Graph:
         """The most likely complex deviations, given each as seen with that precision.
 
         A precision is a number or a 2x2 matrix. Points with none are placed by the others: (6) for
-        all of them at once.
+        all of them at once. Those with an infinite one stay where they are, and cost no time.
         """
-        # (Q + W) x = W d
-        weights = precisions if precisions.ndim == 3 else precisions[:, None, None] * _IDENTITY
-        weights = weights + 1e-6 * _IDENTITY
-        system = self.precision.copy()
-        system.ravel()[self._diagonal_blocks] += weights.ravel()
-        pulls = (weights @ as_points(deviations)[..., None]).ravel()
-        return as_complex(np.linalg.solve(system, pulls).reshape(-1, 2))
+        free = np.flatnonzero(np.isfinite(precisions.reshape(len(deviations), -1)[:, 0]))
+        if not len(free):
+            return deviations
+        weights = (
+            precisions[free] if precisions.ndim == 3 else precisions[free, None, None] * _IDENTITY
+        )
+        coordinates = (2 * free[:, None] + (0, 1)).ravel()
+        rows = self.precision.take(coordinates, axis=0)
+        system, own = rows.take(coordinates, axis=1), np.arange(len(free))
+        system.reshape(len(free), 2, -1, 2)[own, :, own] += weights + 1e-6 * _IDENTITY
+        # x = d + s, where (Q + W) s = -Q d
+        steps = np.linalg.solve(system, rows @ as_points(deviations).ravel())
+        reconciled = deviations.copy()
+        reconciled[free] -= steps.view(complex)
+        return reconciled
 
 
 def _global_precision(reference: Reference, covariance: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from livetrack.shape.crop import cut
 from livetrack.shape.similarity import IDENTITY, Similarity
 
 _GLIMPSE = 0.1  # the presence that a roughly placed crop needs, to earn a second look
-_FOUND = 0.55  # confidence
+FOUND = 0.55  # confidence
 _SMALLEST = 20  # pixels across a face's crop
 GRAPH_FLOOR = 1e-3  # the gamma of the graph's own candidate
 _DOUBTFUL_ERROR = 3.0  # crop pixels, about 7% of the distance between the eye corners
@@ -99,7 +99,7 @@ def acquire(model: Model, image: np.ndarray, proposal: Proposal) -> Sighting | N
     if first.reading.presence < _GLIMPSE:
         return None
     sighting = fit(model, image, first)
-    if sighting.reading.presence > 0.9 and sighting.confidence < _FOUND:  # a profile, perhaps
+    if sighting.reading.presence > 0.9 and sighting.confidence < FOUND:  # a profile, perhaps
         sighting = look_at(model, image, sighting.shape)
     size = (image.shape[1], image.shape[0])
-    return sighting if sighting.confidence > _FOUND and sighting.plausible(size) else None
+    return sighting if sighting.confidence > FOUND and sighting.plausible(size) else None

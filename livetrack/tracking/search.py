@@ -7,12 +7,13 @@ from itertools import cycle
 import numpy as np
 
 from livetrack.detector.finder import Proposal, Tile, distinct
-from livetrack.detector.locate import Sighting, acquire
+from livetrack.detector.locate import FOUND, Sighting, acquire, look_at
 from livetrack.detector.model import Model
 
 _TURN_COST = 0.45  # tiles: levels this cheap share one turn
 _SHUNNED_FOR = 1.0  # seconds before a place that held no face is looked at again
 _BETTER = 0.15  # the rise in the finder's score that earns it a look sooner
+_SURE = 0.7  # the confidence below which a face must be seen in a second frame
 _STALE_AFTER = 4  # steps
 
 
@@ -22,12 +23,13 @@ class Search:
         self._levels = model.finder.pyramid(*size)
         self._turns = _turns(self._levels)
         self._pending: list[Proposal] = []
+        self._unconfirmed: Sighting | None = None
         self._waited = 0
         self._refused: deque[tuple[float, Proposal]] = deque(maxlen=32)
 
     @property
     def busy(self) -> bool:
-        return bool(self._pending)
+        return bool(self._pending or self._unconfirmed)
 
     def everywhere(self, image: np.ndarray) -> Iterator[Sighting]:
         """Every face of one frame, the larger first, with no thought of the cost."""
@@ -44,6 +46,9 @@ class Search:
         self, image: np.ndarray, t: float, taken: list[Proposal], larger_than: float = 0
     ) -> Sighting | None:
         """Scan one turn's tiles unless proposals are waiting, and check at most one proposal."""
+        if doubtful := self._unconfirmed:
+            self._unconfirmed, again = None, look_at(self._model, image, doubtful.shape)
+            return again if again.confidence > FOUND else None
         self._waited += 1
         if not self._pending or self._waited > _STALE_AFTER:
             self._pending, self._waited = self._scan(image, next(self._turns)), 0
@@ -60,6 +65,8 @@ class Search:
         found = acquire(self._model, image, proposal)
         if found is None and proposal.score < 0.7:
             self._refused.append((t, proposal))
+        if found and found.confidence < _SURE:  # folds in cloth can pass for a face, but only once
+            self._unconfirmed, found = found, None
         return found
 
     def _scan(self, image: np.ndarray, tiles: list[Tile]) -> list[Proposal]:

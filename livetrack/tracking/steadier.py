@@ -125,7 +125,8 @@ class Steadier:
         odds += surprise
         correction = odds / (1 + odds) * miss
         if (hidden := alignment.hidden) is not None:
-            placed = self._model.graph.reconcile(correction, 10 * (1 - hidden))
+            precisions = np.where(hidden > 0, 10 * (1 - hidden), np.inf)
+            placed = self._model.graph.reconcile(correction, precisions)
             # The detector can only guess an average face there, so it counts once it is far off.
             placed += (miss - placed) * surprise / (_HIDDEN_SURPRISE + surprise)
             correction += hidden * (placed - correction)
