@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -43,6 +44,7 @@ def test_the_node_client_prints_the_pose(spawn, endpoint, video, tmp_path):
 
 
 @needs("Xvfb")
+@pytest.mark.skipif(not find_spec("pynput"), reason="needs the extra `examples`")
 def test_the_head_pointer_moves_a_real_mouse_and_clicks(spawn, endpoint, video):
     display = spawn("Xvfb", "-displayfd", 1, "-screen", 0, "1920x1080x8").stdout.readline().strip()
     on_screen = os.environ | {"DISPLAY": f":{display}"}

@@ -1,4 +1,4 @@
-"""Gestures: what is learned from one example, and how it is spotted in a stream."""
+"""What is learned of a gesture from one example."""
 
 from itertools import compress
 from typing import NamedTuple
@@ -13,16 +13,12 @@ MIN_FRAMES = 4
 _COMPONENTS = 3
 _STATES = 14
 _TICKS_PER_STATE = 3  # at the example's own speed; one tick each is three times as fast
-_MAX_TICKS = 10
-_FASTEST = 2.3  # times the example's speed
 _OFF_PATH = 2.0
-_ARRIVED = 0.72  # of the reach: how near the example's last state a performance must end
 _STILL = 0.12  # of the example's greatest movement
 _INVOLVED = 0.5  # of the busiest part's activity
 _RESTLESS = 1.25  # a head is never still, so it has to move this much more to count
 _PLAIN = 0.9  # thresholds of activity, at which a part counts whatever the others do
 _MATCH = 0.275  # of the cost of not moving at all
-_MAX_GAP = 0.5  # seconds
 
 
 class Example(NamedTuple):
@@ -107,68 +103,3 @@ def _moving_span(path: np.ndarray) -> tuple[int, int]:
     start = int(np.argmax(from_start > _STILL * from_start.max())) - 1
     end = len(path) - int(np.argmax(from_end[::-1] > _STILL * from_end.max()))
     return start, end
-
-
-class Spotter:
-    """Dynamic time warping of one gesture against an endless stream, from every start at once.
-
-    Each path is measured from where it started, so neither posture nor the neutral face matters.
-    Each state costs its mean over the ticks spent in it, so lingering does not thin out a mismatch.
-    """
-
-    def __init__(self, gesture: Gesture) -> None:
-        self.gesture = gesture
-        self._t = self._next_tick = -np.inf
-        self._features = gesture.path[0]
-        # For the best path now in each state: where and when it started, the cost of the states
-        # behind it, the cost so far in this one, and the ticks spent here.
-        self._origins = np.zeros_like(gesture.path)
-        self._starts, self._behind, self._here, self._ticks = np.ones((4, _STATES))
-
-    def update(self, frame: np.ndarray, t: float) -> bool:
-        """True if the gesture has just been completed."""
-        features, found = self.gesture.projection.dot(frame), False
-        if t - self._t > _MAX_GAP:
-            self._behind[:], self._next_tick = np.inf, t
-        else:
-            while self._next_tick < t:
-                share = (self._next_tick - self._t) / (t - self._t)
-                found |= self._advance(self._features + share * (features - self._features))
-                self._next_tick += self.gesture.tick
-        self._features, self._t = features, t
-        return found
-
-    def _advance(self, features: np.ndarray) -> bool:
-        path, origins = self.gesture.path, self._origins
-        moved = features - origins
-        # A larger performance than the example's is the same gesture.
-        moved *= self.gesture.reach / np.sqrt(
-            np.maximum(np.square(moved).sum(axis=1, keepdims=True), self.gesture.reach**2)
-        )
-        staying = np.square(moved - path).sum(axis=1)
-        arriving = np.square(moved[:-1] - path[1:]).sum(axis=1)
-        before = (self._behind + self._here / self._ticks)[:-1]
-        self._here += staying
-        self._ticks += 1
-        self._behind[self._ticks > _MAX_TICKS] = np.inf
-        stay = (self._behind + self._here / self._ticks)[1:]
-        source = np.flatnonzero(before + arriving < stay)
-        origins[source + 1], self._behind[source + 1] = origins[source], before[source]
-        self._here[source + 1], self._ticks[source + 1] = arriving[source], 1
-        self._starts[source + 1] = self._starts[source]
-        self._starts[0] = self._next_tick
-        origins[0], self._behind[0], self._here[0], self._ticks[0] = features, 0, 0, 1
-        if self.cost() > self.gesture.limit:
-            return False
-        self._behind[:] = np.inf
-        return True
-
-    def cost(self) -> float:
-        """That of the best path to reach the end just now, if it ends as the example does."""
-        last = self._here[-1] / self._ticks[-1]
-        quick = self._next_tick - self._starts[-1] < self.gesture.duration / _FASTEST
-        return (
-            np.inf
-            if quick or last > (_ARRIVED * self.gesture.reach) ** 2
-            else self._behind[-1] + last
-        )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from livetrack.shape.similarity import Reference, as_complex, as_points
+from livetrack.shape.similarity import Reference, as_points
 
 _RIDGE = 0.02  # of the mean variance: the covariance of a few thousand shapes is nearly singular
 _IDENTITY = np.eye(2)

@@ -3,9 +3,10 @@
 import cmath
 
 from livetrack.behaviour.controls import Controls
-from livetrack.behaviour.gesture import Gesture, Spotter
+from livetrack.behaviour.gesture import Gesture
 from livetrack.behaviour.pose import Lens
 from livetrack.behaviour.slow import SlowFeatures
+from livetrack.behaviour.spotter import Spotter
 from livetrack.detector.model import Model
 from livetrack.result import Face, Phase
 from livetrack.shape.similarity import as_points
