@@ -134,6 +134,14 @@ def test_the_same_annotations_in_two_files_count_once(tmp_path):
     assert len(load_examples(read_annotations(folder))) == len(SHAPES)
 
 
+def test_a_missing_picture_is_not_replaced_by_another_folders(tmp_path):
+    for name in "ab":
+        write_annotated(tmp_path / name, PICTURES)
+    (tmp_path / "a" / "3.png").unlink()
+    with pytest.raises(AnnotationError, match=r"3\.pts, line 2: there is no picture"):
+        read_annotations(tmp_path)
+
+
 def edited(files, name, old, new):
     assert old in files[name]
     return files | {name: files[name].replace(old, new, 1)}

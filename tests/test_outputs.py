@@ -8,6 +8,7 @@ import socket
 import struct
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from pythonosc.osc_packet import OscPacket
 
 import livetrack
 from livetrack.publish.recording import read_recording
+from livetrack.publish.tables import Layout, npz_table
 from tests.support import command, first, write_video
 from tools.rig import free_port
 
@@ -104,6 +106,16 @@ def test_the_npz_holds_the_same(tracked, messages):
     np.testing.assert_allclose(arrays["landmarks"][:35, 0], expected, atol=1e-3)
     assert np.isnan(arrays["pose"][35:]).all()
     assert "blink" in arrays["event_name"]
+
+
+@pytest.mark.parametrize("frames", [256, 300])
+def test_a_long_npz_is_whole(portrait, tmp_path, frames):
+    result = livetrack.Tracker().update(portrait, 0)
+    with npz_table(tmp_path / "t.NPZ", Layout(2, 68, {"mouth": 4}, ("eyes",), ("smile",))) as add:
+        for number in range(frames):
+            add(replace(result, t=number))
+    arrays = np.load(tmp_path / "t.NPZ")
+    assert (arrays["t"].tolist(), arrays["id"].sum()) == (list(range(frames)), frames)
 
 
 def test_a_gesture_named_like_a_formula_stays_text(demo_frames, tmp_path):

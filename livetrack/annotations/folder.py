@@ -1,5 +1,6 @@
 """Finds a folder's annotations and their pictures, and checks that they belong together."""
 
+import logging
 import operator
 import os
 import unicodedata
@@ -32,6 +33,8 @@ READERS = {
 MIN_POINTS = 3
 _MAX_BYTES = 100_000_000
 _FAULTS_SHOWN = 20
+
+log = logging.getLogger("livetrack")
 
 
 class Annotated(NamedTuple):
@@ -70,6 +73,8 @@ def read_annotations(path: Path, kind: str | None = None) -> list[Annotated]:
     refuse(faults + _miscounted(annotations))
     if not found:
         raise AnnotationError(f"{path} holds no landmarks in {', '.join(READERS)} files")
+    if path.is_dir() and (bare := pictures.all - {each.picture for each in found}):
+        log.info("left out %d pictures with no annotation, such as %s", len(bare), min(bare))
     return sorted(found, key=lambda each: natural_order(_key(str(each.picture))))
 
 
@@ -123,7 +128,7 @@ def _miscounted(annotations: list[Annotation]) -> list[str]:
 
 
 def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", name.replace("\\", "/")).casefold()
+    return unicodedata.normalize("NFKC", name.replace("\\", "/")).strip().casefold()
 
 
 class _Pictures:
@@ -131,9 +136,9 @@ class _Pictures:
 
     def __init__(self, files: list[Path]) -> None:
         self._by_stem = defaultdict(list)
-        for file in files:
-            if file.suffix.lower() in PICTURE_SUFFIXES:
-                self._by_stem[_key(file.stem)].append(file)
+        self.all = {file for file in files if file.suffix.lower() in PICTURE_SUFFIXES}
+        for file in sorted(self.all):
+            self._by_stem[_key(file.stem)].append(file)
 
     def find(self, annotation: Annotation) -> Path:
         place, name = annotation.place, annotation.picture
@@ -145,6 +150,10 @@ class _Pictures:
         inner = PurePosixPath(key.stem)
         stems = [key.name, inner.stem if inner.suffix in PICTURE_SUFFIXES else key.stem]
         options = next(filter(None, map(self._by_stem.get, stems)), [])
+        if place.file.name == name:  # a picture in another folder may have a file of its own
+            options = [
+                o for o in options if o.parent == wanted.parent or not (o.parent / name).exists()
+            ]
         if not options:
             raise place.fault(f"there is no picture for {name[:200]!r}")
         likeness = [_likeness(key, PurePosixPath(_key(str(option)))) for option in options]

@@ -1,6 +1,7 @@
 """One annotated object, and what the readers of every format share."""
 
 import math
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -47,7 +48,7 @@ class Point(NamedTuple):
 
 def number(place: Place, text: object) -> float:
     """NaN for a blank. A decimal comma counts as a point."""
-    word = str(text).strip().replace("\N{MINUS SIGN}", "-")
+    word = unicodedata.normalize("NFKC", str(text)).strip().replace("\N{MINUS SIGN}", "-")
     if word.casefold() in _BLANKS:
         return math.nan
     try:

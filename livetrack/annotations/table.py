@@ -53,7 +53,10 @@ def read_table(path: Path, text: str) -> Iterator[Annotation]:
 def _rows(path: Path, text: str, delimiter: str) -> list[Row]:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     try:
-        rows = [Row(Place(path, reader.line_num), [c.strip() for c in cells]) for cells in reader]
+        rows = [
+            Row(Place(path, reader.line_num), [c.replace("\xa0", " ").strip() for c in cells])
+            for cells in reader
+        ]
     except csv.Error as error:
         raise Place(path, reader.line_num).fault(f"the table is malformed ({error})") from None
     comments = (row.cell(0).startswith("#") and not any(row.cells[1:]) for row in rows)
@@ -93,6 +96,8 @@ def _under_header(header: Row, points: list[Columns], rows: list[Row]) -> Iterat
     titles = [set(_words(title)) for title in header.cells]
     named = [at for row in rows[:1] for at, cell in enumerate(row.cells) if _is_picture(cell)]
     picture = [*named, *(at for at, words in enumerate(titles) if words & _PICTURE_WORDS), 0][0]
+    # A row of units, or a note
+    rows = [r for r in rows if _is_picture(r.cell(picture)) or re.search(r"\d", "".join(r.cells))]
     coco_flags = any(row.cell(p.get("visible")) == "2" for row in rows for p in points)
     last = max(max(columns["x"], columns["y"]) for columns in points)
     for row in rows:

@@ -1,5 +1,6 @@
 """The capture thread."""
 
+import atexit
 import itertools
 import logging
 import threading
@@ -16,7 +17,9 @@ from livetrack.result import Status
 _RETRY_AFTER = 0.2  # seconds
 _RETRY_LOGIN_AFTER = 10.0  # cameras lock out those who guess quickly
 _STALLED_AFTER = 1.2
-_SHUTDOWN_WAIT = 0.2
+_SHUTDOWN_WAIT = 0.1
+_EXIT_WAIT = 5.0  # a read that returns while Python is shutting down aborts the process
+NAME = "livetrack capture"
 
 log = logging.getLogger("livetrack")
 
@@ -33,7 +36,7 @@ class Capture:
         self._source, self._wait = source, wait
         self._ring = Ring()
         self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="livetrack capture", daemon=True)
+        self._thread = threading.Thread(target=self._run, name=NAME, daemon=True)
         self._numbers = itertools.count()
         self._origin: float | None = None
         self._last_arrival: float | None = None
@@ -42,12 +45,16 @@ class Capture:
         """Why there are no frames, if that is known."""
 
     def __enter__(self) -> Self:
+        atexit.register(self._stop, _EXIT_WAIT)
         self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._stop(_SHUTDOWN_WAIT)
+
+    def _stop(self, wait: float) -> None:
         self._stopping.set()
-        self._thread.join(_SHUTDOWN_WAIT)  # a read cannot be interrupted; it ends on its time-out
+        self._thread.join(wait)  # a read cannot be interrupted; it ends on its time-out
 
     @property
     def dropped(self) -> int:
@@ -85,6 +92,7 @@ class Capture:
             self._error = error
         finally:
             self._ring.close()
+            atexit.unregister(self._stop)
 
     def _pause_after(self, error: SourceError) -> float:
         """Seconds until the next try. Raises the error if there is to be none."""

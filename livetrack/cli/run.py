@@ -106,6 +106,11 @@ def run(
         send = Outputs([*everywhere, line]).send
         for packet in stack.enter_context(closing(packets)):
             send(packet)
+    from livetrack.capture import thread
+
+    # All is closed but a read from a frozen camera, which would hold up the exit for seconds.
+    if any(each.name == thread.NAME for each in threading.enumerate()):
+        os._exit(0)
 
 
 def _distinct(names: list[str]) -> tuple[str, ...]:

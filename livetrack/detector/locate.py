@@ -1,5 +1,6 @@
 """From a rough place in a picture to landmarks: the local detectors, then the graph."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -103,3 +104,16 @@ def acquire(model: Model, image: np.ndarray, proposal: Proposal) -> Sighting | N
         sighting = look_at(model, image, sighting.shape)
     size = (image.shape[1], image.shape[0])
     return sighting if sighting.confidence > FOUND and sighting.plausible(size) else None
+
+
+def acquire_all(
+    model: Model, image: np.ndarray, proposals: Iterable[Proposal]
+) -> Iterator[Sighting]:
+    """Each face once, however many proposals lead to it."""
+    places: list[Proposal] = []
+    for proposal in proposals:
+        if not any(map(proposal.overlaps, places)) and (found := acquire(model, image, proposal)):
+            place = proposal_of(model, model.reference.onto(found.shape))
+            if not any(map(place.overlaps, places)):
+                places.append(place)
+                yield found

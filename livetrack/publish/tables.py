@@ -14,6 +14,7 @@ from livetrack.publish.rotation import xyz_radians
 from livetrack.result import Face, Result
 
 FORMAT_VERSION = 1
+_CHUNK = 256  # results that wait to become arrays, which take a quarter of the memory
 _OPENFACE_POSE = ["pose_Tx", "pose_Ty", "pose_Tz", "pose_Rx", "pose_Ry", "pose_Rz"]
 
 
@@ -75,9 +76,21 @@ def _as_text(name: str) -> str:
 @contextmanager
 def npz_table(path: Path, layout: Layout) -> Iterator[Callable[[Result], object]]:
     results: list[Result] = []
-    with replacing(path) as partial:
-        yield results.append
-        np.savez(partial, **_arrays(results, layout))
+    chunks = []
+
+    def add(result: Result) -> None:
+        results.append(result)
+        if len(results) == _CHUNK:
+            chunks.append(_arrays(results, layout))
+            results.clear()
+
+    with replacing(path) as partial, partial.open("wb") as file:
+        yield add
+        chunks.append(_arrays(results, layout))
+        arrays: dict[str, Any] = {
+            key: np.concatenate([c[key] for c in chunks]) for key in chunks[0]
+        }
+        np.savez(file, version=FORMAT_VERSION, **arrays)
 
 
 def _arrays(results: list[Result], layout: Layout) -> dict[str, Any]:
@@ -94,7 +107,6 @@ def _arrays(results: list[Result], layout: Layout) -> dict[str, Any]:
 
     events = [(result.frame, event) for result in results for event in result.events]
     arrays = {
-        "version": FORMAT_VERSION,
         "t": np.array([result.t for result in results]),
         "id": spread([face.id for face in faces], (), 0, "i4"),
         "confidence": spread([face.confidence for face in faces]),

@@ -7,7 +7,7 @@ from itertools import cycle
 import numpy as np
 
 from livetrack.detector.finder import Proposal, Tile, distinct
-from livetrack.detector.locate import FOUND, Sighting, acquire, look_at
+from livetrack.detector.locate import FOUND, Sighting, acquire, acquire_all, look_at
 from livetrack.detector.model import Model
 
 _TURN_COST = 0.45  # tiles: levels this cheap share one turn
@@ -33,14 +33,8 @@ class Search:
 
     def everywhere(self, image: np.ndarray) -> Iterator[Sighting]:
         """Every face of one frame, the larger first, with no thought of the cost."""
-        taken: list[Proposal] = []
-        for level in self._levels:
-            for proposal in self._scan(image, level):
-                if not any(map(proposal.overlaps, taken)) and (
-                    found := acquire(self._model, image, proposal)
-                ):
-                    taken.append(proposal)
-                    yield found
+        proposals = (proposal for level in self._levels for proposal in self._scan(image, level))
+        return acquire_all(self._model, image, proposals)
 
     def step(
         self, image: np.ndarray, t: float, taken: list[Proposal], larger_than: float = 0

@@ -7,8 +7,7 @@ import numpy as np
 
 from livetrack.behaviour.head import learned_head
 from livetrack.behaviour.pose import DEFAULT_FOV, Lens, check_fov
-from livetrack.detector.finder import Proposal
-from livetrack.detector.locate import Sighting, acquire, fit, infer, look, look_at, proposal_of
+from livetrack.detector.locate import Sighting, acquire_all, fit, infer, look, look_at
 from livetrack.detector.model import Model, ModelPath, load_model
 from livetrack.result import Face, Pose
 from livetrack.shape import ibug
@@ -48,7 +47,10 @@ def detect_with(
 ) -> list[Face]:
     if dense:
         check_dense(model)
-    sightings = _found(model, image) if box is None else [_in_box(model, image, box)]
+    if box is None:
+        sightings = list(acquire_all(model, image, model.finder.scan_all(image)))
+    else:
+        sightings = [_in_box(model, image, box)]
     sightings.sort(key=lambda sighting: -abs(sighting.placement.linear))
     size = (image.shape[1], image.shape[0])
     faces = []
@@ -66,18 +68,6 @@ def detect_with(
 def _pose(model: Model, shape: np.ndarray, lens: Lens) -> Pose:
     placement = model.reference.onto(shape)
     return lens.pose(learned_head().fit(placement.undo(shape)).moved(placement))
-
-
-def _found(model: Model, image: np.ndarray) -> list[Sighting]:
-    sightings: list[Sighting] = []
-    places: list[Proposal] = []
-    for proposal in model.finder.scan_all(image):
-        if not any(map(proposal.overlaps, places)) and (found := acquire(model, image, proposal)):
-            place = proposal_of(model, model.reference.onto(found.shape))
-            if not any(map(place.overlaps, places)):
-                sightings.append(found)
-                places.append(place)
-    return sightings
 
 
 def _in_box(model: Model, image: np.ndarray, box: Sequence[float]) -> Sighting:
