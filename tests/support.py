@@ -91,3 +91,25 @@ def pasted(scene, frame, shape, eyes, at):
     mask = np.zeros(scene.shape[:2], np.uint8)
     cv2.ellipse(mask, ((at.real, at.imag - 0.15 * eyes), (2.0 * eyes, 2.7 * eyes), 0), 1, -1)
     return np.where(mask[..., None], head, scene)
+
+
+SPOILERS = {
+    "empty": lambda array: np.zeros(0),
+    "text": lambda array: np.full(array.shape, "x"),
+    "zero": np.zeros_like,
+    "nan": lambda array: np.full(array.shape, np.nan),
+    "short": lambda array: np.atleast_1d(array)[:-1],
+    "deep": lambda array: array[None],
+    "huge": lambda array: np.full_like(array, 255 if array.dtype == "u1" else 10**9),
+    "negative": lambda array: np.full(array.shape, -1),
+}
+
+
+def spoilt_copies(file, folder, keys=None):
+    arrays = dict(np.load(file))
+    for key in keys or arrays:
+        for name, spoil in SPOILERS.items():
+            path = folder / f"{key}-{name}.npz"
+            np.savez(path, **arrays | {key: spoil(arrays[key])})
+            yield path
+            path.unlink()

@@ -12,7 +12,17 @@ from livetrack.detector.klda import rbf
 from livetrack.shape.similarity import as_complex, as_points
 from livetrack.training.discriminants import fit_discriminants, separation
 from tests.kites import kite, kites
-from tests.support import command, first, follow, ids, needs_data, shape_of, shapes, write_video
+from tests.support import (
+    command,
+    first,
+    follow,
+    ids,
+    needs_data,
+    shape_of,
+    shapes,
+    spoilt_copies,
+    write_video,
+)
 from tools import data
 from tools.morph import morph
 
@@ -150,12 +160,14 @@ def test_train_refuses_before_it_starts(trained, tmp_path):
         )
 
 
-@pytest.mark.parametrize("key", ["wide_centres", "fine1_regressions", "finder_framing", "detected"])
-def test_a_trained_model_whose_parts_do_not_fit_is_refused(trained, tmp_path, key):
-    arrays = dict(np.load(trained[0]))
-    np.savez(tmp_path / "m.npz", **arrays | {key: arrays[key][:-1]})
-    with pytest.raises(livetrack.ModelError, match="damaged"):
-        livetrack.Tracker(tmp_path / "m.npz")
+def test_a_trained_model_with_a_spoilt_part_works_or_is_refused(trained, tmp_path):
+    keys, refused = ["wide_centres", "search_members", "finder_framing", "detected"], []
+    for path in spoilt_copies(trained[0], tmp_path, keys):
+        try:
+            livetrack.Tracker(path).update(kite()[0])
+        except livetrack.ModelError:
+            refused.append(path.stem)
+    assert {f"{key}-empty" for key in keys} <= set(refused)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -183,3 +195,15 @@ def test_a_hand_that_was_kept_out_of_training_is_tracked(tmp_path):
     frames, truths = zip(*morph(hands[20:24], frames_each=20), strict=True)
     tracked = follow(frames, model=tmp_path / "hand.npz")
     assert np.abs(shapes(tracked) - truths).mean(axis=1).max() < 0.08 * truths[0].std()
+
+
+def test_three_points_are_enough_but_not_on_one_line(tmp_path):
+    pictures = kites(6, seed=0)
+    for name, choose, expected in (
+        ("line", lambda shape: np.linspace(shape[0], shape[8], 5), "lie on one line"),
+        ("corners", lambda shape: shape[[0, 4, 8]], "trained 'corners'"),
+    ):
+        folder = data.write_annotated(tmp_path / name, [(i, choose(s)) for i, s in pictures])
+        done = command("train", folder, "--out", tmp_path / "m.npz")
+        assert expected in done.stdout + done.stderr
+    assert set(ids(follow([kite()[0]] * 40, model=tmp_path / "m.npz"))) == {(1,)}

@@ -37,6 +37,8 @@ class Sequence:
     def __init__(self, model: Model) -> None:
         self.model, self.aligner = model, Aligner(model.shape, model.texture_side, MODES)
         self.mask = self.aligner.mask.reshape(model.texture_side, -1) > 0
+        if not self.mask.any():
+            raise AnalysisError(f"the shape of '{model.name}' is too thin to have a texture")
         self.crops: list[np.ndarray] = []
         self._placements: list[Similarity] = []
         self._shapes: list[np.ndarray] = []

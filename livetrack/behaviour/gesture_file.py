@@ -31,10 +31,13 @@ def read_examples(path: Path) -> dict[str, Example]:
 
 def _examples(arrays: Mapping[str, np.ndarray]) -> dict[str, Example]:
     examples = {}
+    if len(arrays["names"]) > MAX_GESTURES:
+        raise ValueError("there are too many gestures")
     for number, name in enumerate(arrays["names"].tolist()):
         check_name(name)
         t, shapes, textures = (arrays[f"{field}{number}"] for field in Example._fields)
         sound = len(t) == len(shapes) == len(textures) and (np.diff(t) > 1e-3).all()
+        sound = sound and (shapes.std(axis=1) > 1).all()
         if not (
             sound and t[-1] - t[0] <= MAX_SECONDS and np.isfinite(shapes.sum() + textures.sum())
         ):

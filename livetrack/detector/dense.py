@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from livetrack.limits import MAX_ANNOTATED
 from livetrack.shape.similarity import Reference, as_complex, as_points
 
 _NOISE = 0.1  # crop pixels: how far a known point may lie from where the modes can put it
@@ -13,6 +14,8 @@ class DenseGraph:
     """The global term (1), as a mean and the (k, points) complex modes of its covariance."""
 
     def __init__(self, mean: np.ndarray, modes: np.ndarray) -> None:
+        if len(mean) > MAX_ANNOTATED or len(modes) > _MODES:
+            raise ValueError("the dense graph is larger than any that livetrack makes")
         self.mean, self.modes = mean, modes
         # The modes that were left out are each nearly as large as the last.
         self._noise = _NOISE**2 + 0.3 * float(np.linalg.norm(modes[-1])) ** 2

@@ -19,6 +19,7 @@ WIDE_PITCH, FINE_PITCHES = 1.6, (1.6, 1.2, 0.9)  # crop pixels between a patch's
 GRID_PITCH = 3
 DENSITY_SPAN = (-1.0, 2.0)  # of a projection, whose classes have their means at 0 and 1
 _CANDIDATES = 4
+_MOST_CELLS = 1024
 _PEAK_RADIUS = 1.5 * GRID_PITCH
 _DECISIVENESS = 3.0  # log odds of presence for each unit of the landmarks' mean log odds
 _NEIGHBOURHOOD = 0.25  # of the shape's spread: the points that set a patch's turn
@@ -116,6 +117,13 @@ class KldaDetectors:
             FinePass(pitch, part(Discriminants, f"fine{n}"), part(Offsets, f"fine{n}"))
             for n, pitch in enumerate(arrays["fine_pitches"].tolist())
         ]
+        sizes = (
+            len(self._regions.cells),
+            self._regions.members.shape[1],
+            self._wide.centres.shape[1],
+        )
+        if max(sizes) > _MOST_CELLS:
+            raise ValueError("the search is larger than any that livetrack makes")
         self._wide_pitch = float(arrays["wide_pitch"])
         self._threshold = float(arrays["presence_threshold"])
 

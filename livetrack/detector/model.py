@@ -43,8 +43,8 @@ class Model:
         self.crop_middle = (self.crop_size - 1) / 2 * (1 + 1j)
         self.texture_side = int(arrays["texture_side"])
         points = len(arrays["mean"])
-        if max(self.crop_size, 2 * self.texture_side, points) > MAX_POINTS:
-            raise ValueError("the model is larger than any that livetrack makes")
+        if points > MAX_POINTS or not 8 <= self.texture_side <= self.crop_size <= 256:
+            raise ValueError("the model's sizes are not such as livetrack makes")
         self.shape = ShapeModel(arrays["mean"], arrays["covariance"], arrays["triangles"])
         self.reference = self.shape.reference
         self.graph = Graph(
@@ -75,7 +75,7 @@ def _tried(arrays: Mapping[str, np.ndarray]) -> Model:
         model.finder.scan(crop, Tile(0, 0, *crop.shape, 1))
         readings = [model.detectors.read(crop, near) for near in (None, mean)]
         check = sum((reading.shape - mean).sum() + reading.presence for reading in readings)
-        check += mean[model.shape.triangles].sum() + model.graph.precision.sum()
+        check += model.graph.precision.sum()
         if model.dense:
             check += model.dense.complete(model.detected, mean).sum()
         if model.identity:

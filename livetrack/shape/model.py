@@ -5,10 +5,18 @@ import numpy as np
 from livetrack.shape.similarity import Reference, as_complex
 
 
+def areas(shape: np.ndarray, triangles: np.ndarray) -> np.ndarray:
+    a, b, c = shape[triangles].T
+    return np.abs(((b - a).conj() * (c - a)).imag) / 2
+
+
 class ShapeModel:
     """A mean shape, the covariance of shapes laid on it, and a triangulation."""
 
     def __init__(self, mean: np.ndarray, covariance: np.ndarray, triangles: np.ndarray) -> None:
+        counted = triangles.shape[1:] == (3,) and 0 < len(triangles) <= 2 * len(mean)
+        if not (counted and (areas(mean, triangles) > 1e-6).all()):
+            raise ValueError("the triangles do not cover the shape")
         self.reference = Reference(mean)
         self.covariance = covariance
         self.triangles = triangles

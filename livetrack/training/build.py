@@ -7,6 +7,8 @@ from scipy.spatial import Delaunay
 
 from livetrack.detector.dense import covariance_of, fit_dense_graph
 from livetrack.detector.model import FORMAT_VERSION, IBUG
+from livetrack.errors import AnnotationError
+from livetrack.shape.model import areas
 from livetrack.shape.similarity import Reference, as_points
 from livetrack.training.local import PASSES, Arrays, train_local_detectors
 from livetrack.training.shapes import face_reference, mean_in_crop
@@ -15,6 +17,7 @@ from livetrack.training.views import CROP, Example, Views
 
 STEPS = PASSES + 1
 _TEXTURE_SIDE = 36
+_THINNEST = 0.1  # crop pixels, RMS
 
 
 def build(
@@ -45,7 +48,7 @@ def build(
         "texture_side": _TEXTURE_SIDE,
         "mean": reference.shape,
         "covariance": covariance_of(reference, shapes[:, detected]),
-        "triangles": Delaunay(as_points(reference.shape), qhull_options="QJ").simplices,
+        "triangles": _triangles(reference.shape),
         "alpha": 0.7,
         "weight": 0.4,
         "presence_threshold": 0.0,
@@ -56,3 +59,11 @@ def build(
     arrays |= train_finder(examples, views, reference, rng)
     advance()
     return arrays | train_local_detectors(views, view_count, reference.shape, rng, advance)
+
+
+def _triangles(mean: np.ndarray) -> np.ndarray:
+    """Without the slivers of points that coincide, as where an outline closes, or lie in line."""
+    if np.linalg.svd(as_points(mean - mean.mean()))[1][1] < _THINNEST * len(mean) ** 0.5:
+        raise AnnotationError("the points lie on one line: mark some on each side of the object")
+    triangles = Delaunay(as_points(mean)).simplices
+    return triangles[areas(mean, triangles) > 1e-3]

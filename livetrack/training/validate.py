@@ -58,12 +58,17 @@ def graph_weights(folds: Sequence[Fold]) -> Arrays:
 
 
 def presence_threshold(folds: Sequence[Fold]) -> Arrays:
-    """Between the evidence for the objects, and that for the finder's best mistakes."""
+    """Between the evidence for the objects, and that for the finder's best mistakes.
+
+    The `features` of a fine reading are its evidence: the landmarks' mean log odds.
+    """
     right, wrong, rng = [], [0.0], np.random.default_rng(2)
     for arrays, held_out in folds:
         model = Model(arrays)
         right += [look_at(model, e.image, e.shape).reading.features for e in held_out]
-        scenes = [(e.image, e.shape) for e in held_out] + [(dead_leaves(rng), None)] * 2
+        scenes = [(e.image, e.shape) for e in held_out] + [
+            (dead_leaves(rng), None) for _ in range(2)
+        ]
         for image, truth in scenes:
             for proposal in model.finder.scan_all(image)[:3]:
                 if truth is None or abs(proposal.centre - truth.mean()) > truth.std():
