@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import livetrack
-from livetrack.behaviour.head import learned_head
+from livetrack.behaviour.head import FACING, learned_head
 from livetrack.behaviour.movements import Movements
 from livetrack.behaviour.pose import Lens
 from livetrack.capture.demo import Puppet
@@ -68,6 +68,14 @@ def test_every_sign_on_a_real_clip():
     ):
         assert np.corrcoef(value, evidence)[0, 1] > 0.7
     assert 35 < np.median(z) < 70
+
+
+def test_the_axes_stay_orthonormal_however_long_the_track(model):
+    rng, head, axes = np.random.default_rng(0), learned_head(), FACING
+    for turn in rng.normal(0, 2, (20_000, 2)) @ (1, 1j):
+        axes = head.fit(model.reference.shape + turn * head.shape[:, 2], axes).axes
+    rows = np.array([np.real(axes), np.imag(axes)])
+    np.testing.assert_allclose(rows @ rows.T, np.eye(2), atol=1e-9)
 
 
 def test_a_narrower_lens_means_further_away(portrait):

@@ -18,6 +18,7 @@ FILE = Path(__file__).parents[1] / "models" / "face" / "head.npz"
 _MOVING = [*range(2, 15), *range(17, 27), *range(31, 36), *range(48, 68)]
 _MOVING += ibug.UPPER_LIDS + ibug.LOWER_LIDS
 _MOVING_VARIANCE, _NOISE = 1.5, 0.005  # square cm
+_SHIFTS = [0j, 0j, 0j, 1 + 0j, 0j, 0j, 0j, 1j]  # of the origin, across and down
 _SETTLED = 0.03  # radians: a step this small leaves a negligible error
 
 Axis = tuple[complex, complex, complex]
@@ -59,16 +60,15 @@ class Head:
 
     def fit(self, landmarks: np.ndarray, start: Axis = FACING) -> HeadFit:
         """Gauss-Newton, for complex landmarks that are about upright."""
-        seen, fit = self._weighted.dot(landmarks.view(np.float64)), HeadFit(start, 1, 0)
+        seen, fit = (
+            self._weighted.dot(landmarks.view(np.float64)),
+            HeadFit(_orthonormal(*start), 1, 0),
+        )
         for _ in range(8):
             (x, y, z), (a, b, c) = fit.axes, fit.depths
             # A small change of view is: gain * axes + tilt * depths, for complex gain and tilt
             moves = [x, y, z, 0, 1j * x, 1j * y, 1j * z, 0, a, b, c, 0, 1j * a, 1j * b, 1j * c, 0]
-            rows = (
-                np.array([*moves, 0j, 0j, 0j, 1 + 0j, 0j, 0j, 0j, 1j], complex)
-                .view(np.float64)
-                .reshape(6, 8)
-            )
+            rows = np.array(moves + _SHIFTS, complex).view(np.float64).reshape(6, 8)
             normal = rows.dot(self._normal).dot(rows.T)
             step = cv2.solve(normal, rows.dot(seen)[:, None], None, cv2.DECOMP_CHOLESKY)[1]
             gain, tilt, origin = step.ravel().view(complex).tolist()
@@ -93,6 +93,17 @@ class Head:
         seen = landmarks - (self._depths * (z * fit.scale) + fit.origin)
         share = 0.5 / (area * fit.scale)
         return seen * (share * (x + y / 1j).conjugate()) - seen.conj() * (share * (x - y / 1j))
+
+
+def _orthonormal(x: complex, y: complex, z: complex) -> Axis:
+    """Rounding errors would grow as one frame's fit starts the next."""
+    skew = (x * x + y * y + z * z) / 4
+    size = math.sqrt(2) / math.hypot(abs(x), abs(y), abs(z))
+    return (
+        size * (x - skew * x.conjugate()),
+        size * (y - skew * y.conjugate()),
+        size * (z - skew * z.conjugate()),
+    )
 
 
 @cache

@@ -9,7 +9,7 @@ from livetrack.shape.similarity import clamp
 DEFAULT_FOV = 60.0  # degrees across the frame's longer side
 _DEGREES_PER_CM = 9.0  # the most that a head turns as its eyes travel: about a pivot 6 cm back
 _TILT_ALLOWED = 1.3  # times that of the line between the eyes
-_BACKLASH, _BLINK_BACKLASH = 0.02, 0.2  # cm; a blink pulls the eyes' corners down
+_BACKLASH, _BLINK_BACKLASH = 0.02, 0.1  # cm; a blink pulls the eyes' corners down
 _RESTING_SLACK, _SLACK, _MOST_SLACK = 0.3, 0.5, 4.0  # degrees; _SLACK for each unit of expression
 
 

@@ -14,8 +14,8 @@ from livetrack.result import Phase
 _RECENT, _KEYS = 14, 10
 _SMOOTHNESS = 2.0
 _PUSH_EVERY, _REFIT_EVERY = 2, 8  # frames; the regions take turns to be refitted
-# A region below this share of its threshold has little to teach, and takes only some of its turns.
-_STIRRED, _RESTING_TURN = 0.6, 0.25
+# A region below this share of its threshold has little to teach, and skips turns.
+_STIRRED, _SKIPPED_AT_REST = 0.6, 3
 _NOISE_FLOOR = 1.5  # a learned component must be this strong to displace a generic movement
 _HOLD = 0.3  # the pull of a slot towards its generic movement, against that towards its last fit
 _HANDOVER = 0.8  # the share of a refit's jump that is still held back a frame later
@@ -39,7 +39,7 @@ class _RegionModel:
         self.values = self._jump = self._zeros = np.zeros(len(region.generic), np.float32)
         self.slowness = np.ones(len(region.generic), np.float32)
         self._window = Window(region.generic.shape[1], _RECENT, _KEYS, _SMOOTHNESS)
-        self._stirred = 1.0
+        self._turns_to_skip = 0
         self._basis, self._handing_over, self.size = region.generic, 0, 0.0
 
     def update(self, present: np.ndarray, strain: float, t: float, push: bool, refit: bool) -> None:
@@ -51,12 +51,13 @@ class _RegionModel:
         change = present - neutral.vector
         if push:
             self._window.push(present, t)
-            self._stirred += (
-                _RESTING_TURN if refit else self.size > _STIRRED * self.region.threshold
-            )
-            if refit and self._stirred >= 1:
+            if self.size > _STIRRED * self.region.threshold:
+                self._turns_to_skip = 0
+            if refit and self._turns_to_skip:
+                self._turns_to_skip -= 1
+            elif refit:
                 self._refit(neutral.vector, change)
-                self._stirred = 0.0
+                self._turns_to_skip = _SKIPPED_AT_REST
         # The smoothed V lags at the newest frame, so project the frame itself.
         self.values = self._basis.dot(change)
         if self._handing_over:

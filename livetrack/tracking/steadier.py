@@ -22,8 +22,8 @@ from livetrack.shape.similarity import Similarity
 _MODES = 10
 _RIGID_STEP = 0.3  # crop pixels by which the detector may misjudge the face's move
 _MODE_STEP = 0.003  # the variance of a frame's change in a shape mode, against that between faces
-_PIXELS_PER_SAMPLE = 20.0  # neighbouring pixels share their noise, and the template's errors
-_OUTLIER = 4.7  # noise deviations
+_PIXELS_PER_SAMPLE = 36.0  # neighbouring pixels share their noise, and the template's errors
+_OUTLIER = 5.5  # noise deviations
 _NEIGHBOURHOOD = 3.5  # crop pixels
 _LEAST_NOISE = 5e-6  # what rounding to grey levels leaves in a frozen picture
 _NOISE_RISE = 1.03  # for each frame, so that an expression is not mistaken for noise

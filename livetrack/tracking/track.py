@@ -123,8 +123,7 @@ class Track:
         return sighting, reference.onto(sighting.reading.shape)
 
     def _settle(self, shape: np.ndarray, pose: Similarity, t: float) -> None:
-        self.shape = shape
-        self.pose = pose
+        self.shape, self.pose = shape, pose
         self._motion.observe(pose, t)
         self.place = proposal_of(self._model, pose)
         if self.steadier.upset or t - self._described_at > _DESCRIBE_EVERY:
