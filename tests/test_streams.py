@@ -7,6 +7,8 @@ import re
 import signal
 import threading
 import time
+from contextlib import closing
+from itertools import islice
 
 import numpy as np
 import psutil
@@ -94,6 +96,13 @@ def test_frames_that_queue_up_while_suspended_are_skipped(camera, spawn, endpoin
     run.send_signal(signal.SIGCONT)
     after = first(results, lambda result: (result.t or 0) > before.t + 5)
     assert after.frame - before.frame < 30 * (after.t - before.t) - 90
+
+
+def test_a_camera_with_seconds_between_frames_is_given_more_patience(camera):
+    camera.switch_on(f"{rig.H264} -g 1 -r 0.7")
+    with closing(livetrack.frames(camera.address(), wait=True)) as frames:
+        gaps = np.diff([t for _, t in islice(frames, 6)])
+    assert gaps[-1] < 3
 
 
 def test_faults_leak_no_thread_or_descriptor(camera, spawn, endpoint, results):

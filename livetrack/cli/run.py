@@ -78,16 +78,14 @@ def run(
         names = _distinct([*names, *(source.name for source in found[len(names) :])])
         everywhere = [publisher, *destinations.others(stack, names[0])]
         if record:
-            everywhere.append(
-                stack.enter_context(closing(_recorder(record, found, settings, overwrite)))
-            )
+            recorder = _recorder(record, found, settings, overwrite)
+            everywhere.append(stack.enter_context(closing(recorder)))
         commands: Any = tuple
         if view or view_at:
             from livetrack.view.viewer import Viewer
 
-            viewer = stack.enter_context(
-                closing(Viewer(view_at or _VIEW_AT, destinations.insecure))
-            )
+            viewer = Viewer(view_at or _VIEW_AT, destinations.insecure)
+            stack.callback(viewer.close)
             everywhere, commands = [*everywhere, viewer], viewer.commands
             log.info("the viewer is at %s", viewer.name)
             if view:
