@@ -46,7 +46,7 @@ def on_loopback(words, camera, endpoint):
 @needs_data
 @needs("mediamtx")
 @needs("ffmpeg")
-@pytest.mark.parametrize("page", filter(commands_in, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(commands_in, PAGES)], ids=lambda page: page.name)
 def test_its_commands_run(page, samples, tmp_path, spawn):
     folder = shutil.copytree(samples, tmp_path / "work")
     with rig.Camera(tmp_path) as camera:

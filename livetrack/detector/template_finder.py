@@ -49,6 +49,8 @@ class TemplateFinder(Finder):
         self._rows = templates.transpose(1, 0, 2, 3).reshape(CELLS * len(templates), -1)
         self._constants, self._rolls = arrays["finder_constants"], arrays["finder_rolls"]
         self._framing = arrays["finder_framing"].reshape(CELLS * CELLS * ORIENTATIONS + 1, 5)
+        if not np.isfinite(self._framing.sum() + self._rolls.reshape(len(templates)).sum()):
+            raise ValueError("the finder's numbers are unsound")
         self.largest_step = float(np.clip(arrays["smallest"] / WINDOW, 0.5, self.largest_step))
 
     def scan(self, image: np.ndarray, tile: Tile) -> list[Proposal]:
@@ -84,9 +86,8 @@ class TemplateFinder(Finder):
         _, centre, extent = proposal
         for _ in range(_FRAMING_STEPS):
             crop = cut(image, Proposal(0, centre, extent).placement(2 * WINDOW), 2 * WINDOW)
-            x, y, zoom, roll, match = (
-                window_of(crop) @ self._framing[:-1] + self._framing[-1]
-            ).tolist()
+            outputs = window_of(crop) @ self._framing[:-1] + self._framing[-1]
+            x, y, zoom, roll, match = outputs.clip(-2, 2).tolist()
             centre, extent = (
                 centre + extent * complex(x, y),
                 extent * cmath.exp(complex(zoom, roll)),
