@@ -9,11 +9,9 @@ from livetrack.capture.source import Source
 from livetrack.capture.thread import Capture
 from livetrack.pipeline.remote import Command, Remote
 from livetrack.pipeline.settings import Settings
-from livetrack.publish.message import Run
+from livetrack.publish.message import HEARTBEAT, Run
 from livetrack.publish.outputs import Packet
 from livetrack.result import Result
-
-HEARTBEAT = 0.45  # seconds
 
 Commands = Callable[[], Iterable[Command]]
 

@@ -5,12 +5,10 @@ from collections.abc import Callable, Generator
 from pathlib import Path
 from typing import Any
 
-from livetrack.publish.message import Message, new_run_id, to_message
+from livetrack.publish.message import HEARTBEAT, Message, new_run_id, to_message
 from livetrack.publish.outputs import Packet
 from livetrack.publish.recording import read_recording
 from livetrack.result import Result
-
-_HEARTBEAT = 0.45  # seconds
 
 
 class _Replayed:
@@ -43,11 +41,11 @@ def replay(path: Path, speed: float, stopped: Callable[[], bool]) -> Generator[P
                 run.origin = clock - t if run.origin is None else run.origin
                 run.due = run.origin + t
             elif message["status"] != "ended":
-                run.due = max(run.due + _HEARTBEAT, clock - _HEARTBEAT)
+                run.due = max(run.due + HEARTBEAT, clock - HEARTBEAT)
             clock = max(clock, run.due)
             while (left := started + clock / speed - time.monotonic()) > 0 and not stopped():
-                time.sleep(min(left, _HEARTBEAT))
-                if left > _HEARTBEAT:
+                time.sleep(min(left, HEARTBEAT))
+                if left > HEARTBEAT:
                     yield run.status("live")
             if stopped():
                 break

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from livetrack.errors import LivetrackError
 from livetrack.pipeline.settings import Settings
-from livetrack.publish.message import Run
+from livetrack.publish.message import Run, to_message
 from livetrack.publish.outputs import Packet
 from livetrack.result import Result, Status
 
@@ -100,8 +100,8 @@ class _Worker:
         self.pipe = None
 
     def _status(self, status: Status) -> Packet:
-        message = Run(self.name).message(Result(status=status))
-        return self._stamped(Packet(message | {"run": self._last["run"]}))
+        result = Result(status=status, source=self.name, run=self._last["run"])
+        return self._stamped(Packet(to_message(result)))
 
     def _stamped(self, packet: Packet) -> Packet:
         """The parent counts a run's messages, since some of them are its own."""

@@ -11,6 +11,7 @@ import numpy as np
 from livetrack.result import Event, Face, Result
 
 VERSION = 1
+HEARTBEAT = 0.45  # seconds between messages while there are no frames
 POSE_KEYS = ("yaw", "pitch", "roll", "x", "y", "z")
 _EVENTS_REPEATED_FOR = 2.0  # seconds, so that a reader who skips messages misses none
 _RUNS_REMEMBERED = 1024
