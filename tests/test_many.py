@@ -3,10 +3,14 @@
 import shutil
 import signal
 import sys
+import time
 
+import msgpack
 import psutil
+import zmq
 
 import livetrack
+from livetrack.publish.message import Run
 from tests.support import command, first
 from tools.data import ROOT
 from tools.rig import free_port
@@ -56,6 +60,17 @@ def test_one_bad_source_does_not_stop_the_others(spawn, endpoint, video, tmp_pat
     done = command("run", tmp_path / "bad.mp4", video, "--bind", endpoint)
     assert (done.returncode, "bad.mp4 is not a video" in done.stderr) == (1, True)
     assert '"demo.mp4" frame 44' in listen.communicate(timeout=30)[0]
+
+
+def test_listen_waits_for_a_source_that_speaks_only_after_another_has_ended(spawn, endpoint):
+    with zmq.Context() as context, context.socket(zmq.XPUB) as socket:
+        socket.bind(endpoint)
+        listen = spawn("livetrack", "listen", endpoint)
+        socket.recv()  # its subscription
+        for source, status in (("bad", "ended"), ("good", "connecting"), ("good", "ended")):
+            socket.send(msgpack.packb(Run(source).message(livetrack.Result(status=status))))
+            time.sleep(0.2)
+        assert listen.communicate(timeout=30)[0].splitlines()[-1] == '"good" ended'
 
 
 def test_track_takes_many_files_and_goes_on_past_a_bad_one(video, tmp_path):

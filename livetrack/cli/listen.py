@@ -10,6 +10,8 @@ import click
 import livetrack
 from livetrack.result import Face, Result
 
+_SILENCE = 1  # seconds in which every running source speaks at least twice
+
 
 @click.command()
 @click.argument("endpoints", nargs=-1)
@@ -19,7 +21,7 @@ from livetrack.result import Face, Result
 def listen(endpoints: tuple[str, ...], as_json: bool, count: int | None, key: str | None) -> None:
     """Print what the publishers at ENDPOINTS send (by default, tcp://127.0.0.1:5556).
 
-    It stops when each of their sources has sent `ended`.
+    It stops a second after each of their sources has sent `ended`.
     """
     from livetrack.publish.message import to_message
 
@@ -28,12 +30,15 @@ def listen(endpoints: tuple[str, ...], as_json: bool, count: int | None, key: st
     running: set[str | None] = set()
     with (
         suppress(KeyboardInterrupt),
-        livetrack.subscribe(*endpoints, latest=False, timeout=2, key=key) as results,
+        livetrack.subscribe(*endpoints, latest=False, timeout=_SILENCE, key=key) as results,
     ):
-        while received != count and (running or ended < max(len(endpoints), 1)):
+        while received != count:
             try:
                 result = next(results)
             except TimeoutError as silence:
+                # Only silence shows that no source is left: one may end before another is heard.
+                if not running and ended >= max(len(endpoints), 1):
+                    break
                 if not warned:
                     print(f"{silence}; waiting for `livetrack run`", file=sys.stderr)
                 warned = True
