@@ -1,6 +1,7 @@
-"""Move the mouse with your head, and click with a blink. Usage: head_pointer.py [ENDPOINT]
+"""A head mouse. Usage: head_pointer.py [ENDPOINT]. It needs `pip install pynput`.
 
-It needs `pip install pynput`. Face the middle of the screen as it starts; a nod centres it again.
+Face the middle of the screen as it starts. Hold your mouth open to press the button, and raise
+your brows for a second to centre the pointer again.
 """
 
 import sys
@@ -9,24 +10,24 @@ from pynput.mouse import Button, Controller
 
 import livetrack
 
-MIDDLE = (960, 540)
-PIXELS_PER_DEGREE = 50
+SCREEN = (1920, 1080)
 
-mouse, ahead = Controller(), None
-for result in livetrack.subscribe(*sys.argv[1:]):
-    if result.status == "ended":
-        break
-    if not result.faces:
-        continue
-    pose, signals = result.faces[0].pose, result.faces[0].signals
-    names = {event.name for event in result.events}
-    if ahead is None or "nod" in names:
-        ahead = pose
-    if "blink" in names:
-        mouse.click(Button.left)
-        print("click at", mouse.position)
-    elif (signals["blink_left"] or 0) < 0.3:  # hold still while the eyes are shut
-        mouse.position = (
-            round(MIDDLE[0] - PIXELS_PER_DEGREE * (pose.yaw - ahead.yaw)),
-            round(MIDDLE[1] - PIXELS_PER_DEGREE * (pose.pitch - ahead.pitch)),
-        )
+mouse, pointer = Controller(), livetrack.Pointer(SCREEN, dwell=None)
+button = livetrack.Switch("jawOpen", press=0.4, release=0.2)
+centre = livetrack.Switch("browInnerUp", hold=1.0)
+try:
+    for result in livetrack.subscribe(*sys.argv[1:]):
+        if centre.update(result) == "press":
+            pointer.recentre()
+        mouse.position = pointer.update(result)
+        match button.update(result):
+            case "press":
+                mouse.press(Button.left)
+                print("click at", mouse.position)
+            case "release":
+                mouse.release(Button.left)
+        if result.status == "ended":
+            break
+finally:
+    if button.pressed:
+        mouse.release(Button.left)

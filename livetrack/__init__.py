@@ -11,15 +11,18 @@ from livetrack.errors import (
     MessageError,
     ModelError,
     OutputError,
+    ProfileError,
     SourceError,
 )
-from livetrack.result import Event, Face, Pose, Result
+from livetrack.result import Event, Face, Gaze, Pose, Result
 
 if TYPE_CHECKING:
     from livetrack.analysis.sequence import SequenceFit, fit_sequence
     from livetrack.arca.solver import ArcaFit, fit_arca
     from livetrack.capture.reader import frames
-    from livetrack.publish.subscriber import subscribe
+    from livetrack.client.pointer import Pointer
+    from livetrack.client.subscriber import subscribe
+    from livetrack.client.switch import Switch
     from livetrack.tracking.densify import densify
     from livetrack.tracking.still import detect
     from livetrack.tracking.tracker import Tracker
@@ -30,15 +33,19 @@ __all__ = [
     "ArcaFit",
     "Event",
     "Face",
+    "Gaze",
     "GestureError",
     "LivetrackError",
     "MessageError",
     "ModelError",
     "OutputError",
+    "Pointer",
     "Pose",
+    "ProfileError",
     "Result",
     "SequenceFit",
     "SourceError",
+    "Switch",
     "Tracker",
     "densify",
     "detect",
@@ -51,14 +58,16 @@ __all__ = [
 # Imported on first use, so that a program that only subscribes loads no OpenCV or onnxruntime.
 _HOMES = {
     "ArcaFit": "arca.solver",
+    "Pointer": "client.pointer",
     "SequenceFit": "analysis.sequence",
+    "Switch": "client.switch",
     "Tracker": "tracking.tracker",
     "densify": "tracking.densify",
     "detect": "tracking.still",
     "fit_arca": "arca.solver",
     "fit_sequence": "analysis.sequence",
     "frames": "capture.reader",
-    "subscribe": "publish.subscriber",
+    "subscribe": "client.subscriber",
 }
 
 

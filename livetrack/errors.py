@@ -10,7 +10,7 @@ def without_passwords(text: str) -> str:
 
 
 class LivetrackError(Exception):
-    """The base of them all. Its message has a line for each fault, and holds no password."""
+    """The base of the others. Its message has a line for each fault, and holds no password."""
 
 
 class SourceError(LivetrackError):
@@ -35,6 +35,10 @@ class GestureError(LivetrackError):
 
 class AnalysisError(LivetrackError):
     """A clip has too little of a face to analyse."""
+
+
+class ProfileError(LivetrackError):
+    """A profile cannot be made or read."""
 
 
 class OutputError(LivetrackError):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, get_args
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 if TYPE_CHECKING:
     import numpy as np
@@ -32,41 +32,93 @@ class Pose:
     """Away from the camera."""
 
 
+@dataclass(frozen=True, slots=True)
+class Gaze:
+    """Where the eyes look, in degrees from the camera's axis."""
+
+    yaw: float
+    """Above 0: to their own left."""
+    pitch: float
+    """Above 0: up."""
+
+
+POSE_KEYS = tuple(each.name for each in fields(Pose))
+
+
+def _as(kind: str, titles: str = "", rank: int = 9, needs: str = "id") -> dict[str, Any]:
+    """How a face's field is sent and stored. The message, its reader and the tables follow this.
+
+    `kind` is one of `message.fields.KINDS`. `titles` is the pattern of its columns in a CSV file,
+    if it has any, and `rank` orders them. The message has the key unless the field `needs` is None.
+    """
+    return {"kind": kind, "titles": titles, "rank": rank, "needs": needs}
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Face:
-    id: int
-    """Stays with the person."""
-    confidence: float
+    """One face, or one object, in one frame. Left and right are the person's own."""
+
+    id: int = field(metadata=_as("count"))
+    """From 1. It stays with the person."""
+    confidence: float = field(metadata=_as("number"))
     """0 to 1. It falls as the expected error of the landmarks rises."""
-    landmarks: np.ndarray
+    landmarks: np.ndarray = field(metadata=_as("points", "{axis}_{row}", 0))
     """float32 (points, 2): x, y in pixels, with (0, 0) at the centre of the top-left pixel."""
-    visible: np.ndarray
+    visible: np.ndarray = field(metadata=_as("vector"))
     """float32 (points,): 0 for a point that is covered or outside the frame, up to 1."""
-    slow: dict[str, np.ndarray] = field(default_factory=dict)
-    """Each region's slow features. 0 is this person's neutral face. Empty for a still picture."""
-    slowness: dict[str, np.ndarray] = field(default_factory=dict)
+    slow: dict[str, np.ndarray] = field(
+        default_factory=dict, metadata=_as("vectors", "slow_{name}_{row}", 2)
+    )
+    """Each region's float32 (slots,) slow features, in about 1% of the distance between the outer
+    eye corners. 0 is this person's neutral face. Empty for a still picture."""
+    slowness: dict[str, np.ndarray] = field(default_factory=dict, metadata=_as("vectors"))
     """v'Lv / v'v for each slot of `slow`: the smallest is the slowest."""
-    phase: dict[str, Phase] = field(default_factory=dict)
+    phase: dict[str, Phase] = field(default_factory=dict, metadata=_as("words", "phase_{name}", 3))
     """Of the mouth, the eyes and the brows; or of another object's one region."""
-    pose: Pose | None = None
+    pose: Pose | None = field(default=None, metadata=_as("pose", needs="pose"))
     """None for an object that is not a face."""
-    signals: dict[str, float | None] = field(default_factory=dict)
+    signals: dict[str, float | None] = field(
+        default_factory=dict, metadata=_as("levels", "{name}", 1, "pose")
+    )
     """Blinks, mouth, smile and brows, from 0 to 1; None where hidden. Empty for a still picture."""
+    irises: np.ndarray | None = field(
+        default=None, metadata=_as("points", "iris_{axis}_{row}", needs="irises")
+    )
+    """float32 (2, 2) pixels: the centre of the right iris, then of the left. None for a model
+    that has none."""
+    gaze: Gaze | None = field(default=None, metadata=_as("gaze", "gaze_{row}", needs="irises"))
+    """None while the eyes are shut or covered, and for a model that has no irises."""
+    blendshapes: dict[str, float | None] = field(
+        default_factory=dict, metadata=_as("levels", "{name}", needs="irises")
+    )
+    """By ARKit's names, from 0 to 1; None where covered. Empty for a model that has no irises."""
+    mesh: np.ndarray | None = field(
+        default=None, metadata=_as("points", "mesh_{axis}_{row}", needs="mesh")
+    )
+    """float32 (478, 3) pixels in MediaPipe's order, with z growing away from the camera from a
+    mean of 0. None unless it is asked for."""
 
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """Something that a face has just done."""
+
     id: int
     """Rises by one with each event of a tracker."""
     t: float
+    """Seconds on the source's clock."""
     face: int
+    """The id of the face."""
     name: str
     """A region's new phase, as in `mouth_onset`, or `blink`, `nod` and the like, or a gesture."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Result:
+    """What is known of one frame, or of a source that has no frame to give."""
+
     faces: tuple[Face, ...] = ()
+    """In order of id."""
     frame: int | None = None
     """The source's frame number. None, like `t` and `size`, while there are no frames."""
     t: float | None = None
@@ -76,9 +128,11 @@ class Result:
     events: tuple[Event, ...] = ()
     """Those that are new since the last result."""
     status: Status = "live"
+    """`connecting`, `live`, `reconnecting` or `ended`."""
     captured: float | None = None
     """Unix time at capture. This and the fields below are filled in by a publisher."""
     source: str | None = None
+    """The source's name, never with credentials."""
     run: str | None = None
     """Changes when the publisher restarts."""
     seq: int | None = None

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import livetrack
-from livetrack.publish.files import video_writer
+from livetrack.outputs.files import video_writer
 from livetrack.shape import ibug
 from livetrack.shape.similarity import Similarity, as_complex
 from tools import data
@@ -100,7 +100,7 @@ SPOILERS = {
     "nan": lambda array: np.full(array.shape, np.nan),
     "short": lambda array: np.atleast_1d(array)[:-1],
     "deep": lambda array: array[None],
-    "huge": lambda array: np.full_like(array, 255 if array.dtype == "u1" else 10**9),
+    "huge": lambda array: np.full_like(array, {"B": 255, "e": 6e4}.get(array.dtype.char, 10**9)),
     "negative": lambda array: np.full(array.shape, -1),
 }
 

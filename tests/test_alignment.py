@@ -36,12 +36,12 @@ def test_the_jacobian_matches_finite_differences(model, aligner):
 
 
 def align(aligner, crop, shape, template, basis):
-    prepared, gradients = aligner.prepare(crop), aligner.gradients(template)
+    smoothed, gradients = aligner.smoothed(crop), aligner.gradients(template)
     precision = np.full(len(aligner.moves) + len(basis), 1e-4)
     for _ in range(12):
-        residual = aligner.texture(prepared, shape) - template
+        residual = aligner.texture(smoothed, shape) - template
         linearisation = aligner.linearise(gradients, basis, aligner.mask, precision)
-        shape, _ = aligner.step(shape, residual * aligner.mask, linearisation)
+        shape = aligner.moved(shape, aligner.solve(residual * aligner.mask, linearisation))
     return shape
 
 
@@ -54,7 +54,7 @@ def test_alignment_recovers_a_known_motion_under_other_light(aligner, face, seed
     later = cv2.warpAffine(
         crop, motion.matrix(), (96, 96), None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE
     )
-    template = aligner.texture(aligner.prepare(crop), shape)
+    template = aligner.texture(aligner.smoothed(crop), shape)
     found = align(
         aligner, np.uint8(later * 0.7), shape, template, np.zeros((0, len(template)), "f4")
     )
@@ -64,7 +64,7 @@ def test_alignment_recovers_a_known_motion_under_other_light(aligner, face, seed
 def test_a_change_that_the_basis_knows_does_not_move_the_shape(aligner, face):
     crop, shape = face
     changed = cv2.circle(crop.copy(), as_points(shape)[57].astype(int).tolist(), 7, 20, -1)
-    template, after = (aligner.texture(aligner.prepare(c), shape) for c in (crop, changed))
+    template, after = (aligner.texture(aligner.smoothed(c), shape) for c in (crop, changed))
     known = ((after - template) / np.linalg.norm(after - template))[None]
     assert np.abs(align(aligner, changed, shape, template, known) - shape).mean() < 0.01
     assert np.abs(align(aligner, changed, shape, template, known[:0]) - shape).mean() > 0.1

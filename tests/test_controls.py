@@ -7,13 +7,14 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import livetrack
-from livetrack.behaviour.head import FACING, learned_head
 from livetrack.behaviour.movements import Movements
 from livetrack.behaviour.pose import Lens
 from livetrack.capture.demo import Puppet
-from livetrack.publish.rotation import xyz_radians
+from livetrack.config import DEFAULTS
+from livetrack.outputs.rotation import xyz_radians
 from livetrack.shape.similarity import Reference, as_complex
 from tests.support import clip, follow, needs_data, shapes
+from tools.benchmark.signals import TURNING
 
 
 def rotation(yaw, pitch, roll):
@@ -29,16 +30,21 @@ def signal(tracked, name):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_a_known_pose_is_recovered_through_a_real_lens(seed):
-    rng, head = np.random.default_rng(seed), learned_head()
+@pytest.mark.parametrize("in_3d", [True, False])
+def test_a_known_pose_is_recovered_through_a_real_lens(model, seed, in_3d):
+    rng, head = np.random.default_rng(seed), model.head
     angles, place = (
-        rng.uniform(-1, 1, 3) * (35, 20, 40),
+        rng.uniform(-1, 1, 3) * ((90, 40, 170) if in_3d else (35, 20, 40)),
         rng.uniform((-40, -30, 130), (40, 30, 160)),
     )
     points = rotation(*angles).apply(head.shape) + place
-    seen = 319.5 + 239.5j + 320 / np.tan(np.radians(25)) * as_complex(points[:, :2]) / points[:, 2]
-    placement = Reference(as_complex(head.shape[:, :2])).onto(seen)
-    pose = astuple(Lens((640, 480), 50).pose(head.fit(placement.undo(seen)).moved(placement)))
+    focal = 320 / np.tan(np.radians(25))
+    seen = 319.5 + 239.5j + focal * as_complex(points[:, :2]) / points[:, 2]
+    similarity = Reference(as_complex(head.shape[:, :2])).onto(seen)
+    # A detector sees depth along its own line of sight.
+    depths = (points - place) @ place / np.linalg.norm(place) * focal / place[2]
+    fit = head.fit(similarity.undo(seen), depths / abs(similarity.linear) if in_3d else None)
+    pose = astuple(Lens((640, 480), 50).look(fit, similarity)[0])
     np.testing.assert_allclose(pose[:3], angles, atol=2.5)
     np.testing.assert_allclose(pose[3:], place, rtol=0.09, atol=0.5)
 
@@ -70,14 +76,6 @@ def test_every_sign_on_a_real_clip():
     assert 35 < np.median(z) < 70
 
 
-def test_the_axes_stay_orthonormal_however_long_the_track(model):
-    rng, head, axes = np.random.default_rng(0), learned_head(), FACING
-    for turn in rng.normal(0, 2, (20_000, 2)) @ (1, 1j):
-        axes = head.fit(model.reference.shape + turn * head.shape[:, 2], axes).axes
-    rows = np.array([np.real(axes), np.imag(axes)])
-    np.testing.assert_allclose(rows @ rows.T, np.eye(2), atol=1e-9)
-
-
 def test_a_narrower_lens_means_further_away(portrait):
     wide, narrow = (follow([portrait], fov=fov)[0][0].pose.z for fov in (90, 53.13))
     assert narrow / wide == pytest.approx(2, abs=0.01)
@@ -100,9 +98,9 @@ def test_an_expression_raises_its_own_signal_and_leaves_the_pose(part, name):
 
 @needs_data
 def test_signals_keep_low_while_only_the_head_turns():
-    tracked = follow(clip("head-turns.avi", 600)[360:])
-    assert np.ptp(poses(tracked)[:, 0]) > 40
-    assert max(np.nanmax(signal(tracked, name)) for name in tracked[0][0].signals) < 0.4
+    tracked = follow(clip("head-turns.avi", TURNING.stop))[TURNING]
+    assert np.ptp(poses(tracked)[:, :2], axis=0).min() > 40
+    assert max(np.nanmax(signal(tracked, name)) for name in tracked[0][0].signals) < 0.25
 
 
 @needs_data
@@ -148,7 +146,8 @@ def pulse(seconds, height=1.0):
         ({"left": pulse(0.25), "right": pulse(0.25)}, ["blink"]),
         ({"left": pulse(0.7), "right": pulse(0.7, 0.3)}, ["wink_left"]),
         ({"right": pulse(0.7)}, ["wink_right"]),
-        ({"left": pulse(5), "right": pulse(5)}, []),
+        ({"left": pulse(5), "right": pulse(5)}, ["eyes_closed"]),
+        ({"left": pulse(0.9, 0.6), "right": pulse(0.9, 0.6)}, []),
         ({"pitch": pulse(0.6, -10)}, ["nod"]),
         ({"pitch": pulse(4, -10)}, []),
         ({"pitch": pulse(0.6, -3)}, []),
@@ -157,13 +156,11 @@ def pulse(seconds, height=1.0):
     ],
 )
 def test_what_counts_as_a_movement(courses, expected):
-    movements, names = Movements(), []
+    movements, names = Movements(DEFAULTS), []
     for number, values in enumerate(zip(*courses.values(), strict=True)):
         now = dict.fromkeys(("left", "right", "yaw", "pitch"), 0.0) | dict(
             zip(courses, values, strict=True)
         )
         pose = livetrack.Pose(now["yaw"], now["pitch"], 0, 0, 0, 50)
-        names += movements.update(
-            pose, {"blink_left": now["left"], "blink_right": now["right"]}, number / 30
-        )
+        names += movements.update(pose, now["left"], now["right"], number / 30)
     assert names == expected

@@ -11,7 +11,7 @@ import pytest
 import livetrack
 from tests.kites import kites
 from tests.support import command, first, needs, needs_data, write_video
-from tools import data, rig
+from tools import api_reference, data, rig
 
 PAGES = [data.ROOT / "README.md", *sorted((data.ROOT / "docs").glob("*.md"))]
 CAMERAS = ("0", "rtsp://me@camera/stream")
@@ -28,6 +28,7 @@ def samples(tmp_path_factory, demo_frames):
     folder = tmp_path_factory.mktemp("samples")
     write_video(folder / "clip.mp4", demo_frames[:130])
     write_video(folder / "other.mp4", demo_frames[:130:2])
+    write_video(folder / "me.mp4", [demo_frames[0]] * 70 + demo_frames[:200])
     cv2.imwrite(str(folder / "face.png"), demo_frames[0])
     data.write_annotated(folder / "pictures", kites(8, seed=0))
     return folder
@@ -76,3 +77,7 @@ def test_its_links_lead_somewhere(page):
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
+
+
+def test_the_api_reference_is_that_of_the_docstrings():
+    assert api_reference.PAGE.read_text("utf-8") == api_reference.reference()

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from tests.support import needs
+from tests.support import needs, write_video
 from tools.data import ROOT
 
 EXAMPLES = ROOT / "examples"
@@ -45,9 +45,10 @@ def test_the_node_client_prints_the_pose(spawn, endpoint, video, tmp_path):
 
 @needs("Xvfb")
 @pytest.mark.skipif(not find_spec("pynput"), reason="needs the extra `examples`")
-def test_the_head_pointer_moves_a_real_mouse_and_clicks(spawn, endpoint, video):
+def test_the_head_pointer_moves_a_real_mouse_and_clicks(spawn, endpoint, demo_frames, tmp_path):
+    video = write_video(tmp_path / "v.mp4", demo_frames[100:220])  # a blink, and an open mouth
     display = spawn("Xvfb", "-displayfd", 1, "-screen", 0, "1920x1080x8").stdout.readline().strip()
     on_screen = os.environ | {"DISPLAY": f":{display}"}
     client = spawn(sys.executable, EXAMPLES / "head_pointer.py", endpoint, env=on_screen)
     (click,) = output_beside_run(client, spawn, video, endpoint).splitlines()
-    assert 970 < int(click.removeprefix("click at (").split(",")[0]) < 1300
+    assert 20 < abs(int(click.removeprefix("click at (").split(",")[0]) - 960) < 900

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import livetrack
-from livetrack.behaviour.gesture_file import read_examples
 from livetrack.capture.demo import Puppet
 from livetrack.cli import main
-from tests.support import command, first, needs_data, write_video
+from livetrack.gestures.file import read_examples
+from tests.support import clip, command, first, needs_data, write_video
 from tools import data
 from tools.benchmark.common import retimed
 
@@ -109,21 +109,32 @@ def test_a_version_1_file_still_opens_and_works(demo_frames):
 
 
 @needs_data
+@pytest.mark.parametrize("cause", ["blinking", "talking"])
+def test_what_a_face_does_anyway_is_refused(tmp_path, cause):
+    syllable = (Puppet().pose(jaw=jaw) for jaw in np.interp(range(30), (8, 15, 22), (0, 0.65, 0)))
+    frames = clip("lips.mp4", 24) if cause == "blinking" else syllable
+    video = write_video(tmp_path / "v.mp4", frames)
+    done = command("teach", "x", video, cwd=tmp_path)
+    assert (done.returncode, f"ordinary {cause}" in done.stderr) == (1, True)
+    assert list(tmp_path.iterdir()) == [video]
+
+
+@needs_data
 def test_a_real_gesture_is_found_when_repeated_and_not_in_talk(tmp_path):
     command("teach", "wide", data.CLIPS / "desk.mp4", "--start", 11, "--end", 12.6, cwd=tmp_path)
     found = {}
-    for clip in ("desk.mp4", "talking.mp4"):
+    for name in ("desk.mp4", "talking.mp4"):
         command(
             "track",
-            data.CLIPS / clip,
+            data.CLIPS / name,
             "--gestures",
             "gestures.npz",
             "--out",
-            f"{clip}.jsonl",
+            f"{name}.jsonl",
             cwd=tmp_path,
         )
-        lines = map(json.loads, (tmp_path / f"{clip}.jsonl").read_text().splitlines())
-        found[clip] = {e["t"] for line in lines for e in line["events"] if e["name"] == "wide"}
+        lines = map(json.loads, (tmp_path / f"{name}.jsonl").read_text().splitlines())
+        found[name] = {e["t"] for line in lines for e in line["events"] if e["name"] == "wide"}
     assert any(14.3 < t < 15.4 for t in found["desk.mp4"])
     # He opens his mouth, widely or less so, only between 4 and 20 s.
     assert all(4 < t < 20 for t in found["desk.mp4"])

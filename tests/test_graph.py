@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
+from livetrack.config import DEFAULTS
 from livetrack.detector.graph import Graph
 from livetrack.detector.inference import choose
 from livetrack.shape.similarity import Reference, as_complex, as_points
@@ -43,8 +44,8 @@ def test_the_pairwise_energy_is_the_sum_over_pairs_of_equation_2(monkeypatch):
     assert graph.energy(moves.ravel()) == pytest.approx(total)
 
 
-@pytest.mark.parametrize("seed", range(25))
-def test_inference_finds_what_brute_force_finds(seed):
+def finds_the_best(seed, sweeps):
+    """Whether inference finds what brute force finds, among conflicting candidates."""
     rng = np.random.default_rng(seed)
     graph, _ = small_graph(rng)
     noise = as_complex(rng.normal(0, 0.8, (POINTS, CANDIDATES, 2)))
@@ -52,12 +53,23 @@ def test_inference_finds_what_brute_force_finds(seed):
     confidences = rng.dirichlet(np.full(CANDIDATES, 3), POINTS)
     every = np.array(list(itertools.product(range(CANDIDATES), repeat=POINTS)))
     points = np.arange(POINTS)
-    scores = np.log(confidences[points, every]).sum(axis=1) - energy(
-        graph, candidates[points, every]
-    )
-    shape, chosen = choose(graph, candidates, confidences, floor=0, sweeps=100)  # the paper's count
-    assert chosen.tolist() == every[scores.argmax()].tolist()
+    scores = np.log(confidences[points, every]).sum(axis=1)
+    scores -= energy(graph, candidates[points, every])
+    shape, chosen = choose(graph, candidates, confidences, floor=0, sweeps=sweeps)
     np.testing.assert_allclose(shape, candidates[points, chosen])
+    return chosen.tolist() == every[scores.argmax()].tolist()
+
+
+def test_the_papers_hundred_sweeps_find_what_brute_force_finds():
+    assert all(finds_the_best(seed, 100) for seed in range(25))
+
+
+def test_the_products_few_sweeps_mostly_do_and_greedy_ascent_alone_does_not():
+    sampled, greedy = (
+        np.mean([finds_the_best(seed, sweeps) for seed in range(200)])
+        for sweeps in (DEFAULTS.gibbs_sweeps, 0)
+    )
+    assert sampled > 0.9 > 0.7 > greedy
 
 
 def test_a_landmark_with_only_false_candidates_is_placed_by_equation_6():
@@ -66,7 +78,9 @@ def test_a_landmark_with_only_false_candidates_is_placed_by_equation_6():
     candidates = truth[:, None] + np.array([0, 30, 30j])
     candidates[2] += 12
     confidences = np.tile([0.9, 0.05, 0.05], (POINTS, 1))
-    shape, chosen = choose(graph, candidates, confidences, floor=1e-3)
+    shape, chosen = choose(
+        graph, candidates, confidences, DEFAULTS.graph_floor, DEFAULTS.gibbs_sweeps
+    )
     assert chosen.tolist() == [0, 0, CANDIDATES, 0, 0, 0]
     np.testing.assert_allclose(shape, truth)
 

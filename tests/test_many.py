@@ -10,7 +10,7 @@ import psutil
 import zmq
 
 import livetrack
-from livetrack.publish.message import Run
+from livetrack.message.writing import Run
 from tests.support import command, first
 from tools.data import ROOT
 from tools.rig import free_port

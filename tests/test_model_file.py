@@ -12,7 +12,9 @@ def rewritten(path, **changes):
 
 def test_the_shipped_model_is_small_and_has_its_card():
     assert SHIPPED.stat().st_size < 5e6
-    assert "research" in SHIPPED.with_name("README.md").read_text(encoding="utf-8").lower()
+    card = SHIPPED.with_name("README.md").read_text(encoding="utf-8")
+    assert all(source in card for source in ("FairFace", "ICT-FaceKit", "MediaPipe", "Digits"))
+    assert "USC Institute" in SHIPPED.with_name("NOTICE").read_text(encoding="utf-8")
 
 
 def test_a_copy_gives_the_same_landmarks(tmp_path, portrait):
@@ -23,10 +25,11 @@ def test_a_copy_gives_the_same_landmarks(tmp_path, portrait):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"version": 3}, "format version 3"),
+        ({"version": 4}, "format version 4"),
         ({"finder": np.zeros(99, np.uint8)}, "damaged"),
         ({"mean": np.zeros(3, complex)}, "damaged"),
         ({"identity_basis": np.zeros((4, 4))}, "damaged"),
+        ({"kind": "oracle"}, "damaged"),
         ({"crop_size": 64}, "damaged"),
         ({"mean": np.array([print], object)}, "damaged"),
     ],

@@ -16,8 +16,8 @@ import pytest
 from pythonosc.osc_packet import OscPacket
 
 import livetrack
-from livetrack.publish.recording import read_recording
-from livetrack.publish.tables import Layout, npz_table
+from livetrack.outputs.recording import read_recording
+from livetrack.outputs.tables import Layout, npz_table
 from tests.support import command, first, write_video
 from tools.rig import free_port
 
@@ -111,7 +111,7 @@ def test_the_npz_holds_the_same(tracked, messages):
 @pytest.mark.parametrize("frames", [256, 300])
 def test_a_long_npz_is_whole(portrait, tmp_path, frames):
     result = livetrack.Tracker().update(portrait, 0)
-    with npz_table(tmp_path / "t.NPZ", Layout(2, 68, {"mouth": 4}, ("eyes",), ("smile",))) as add:
+    with npz_table(tmp_path / "t.NPZ", Layout(2, livetrack.Tracker().blank_face())) as add:
         for number in range(frames):
             add(replace(result, t=number))
     arrays = np.load(tmp_path / "t.NPZ")

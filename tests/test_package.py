@@ -15,29 +15,30 @@ MAY_IMPORT = {
     "shape": set(),
     "arca": {"shape"},
     "detector": {"shape"},
-    "behaviour": {"arca", "shape"},
-    "tracking": {"arca", "behaviour", "detector", "shape"},
-    "analysis": {"arca", "behaviour", "detector", "publish", "shape", "tracking"},
+    "behaviour": {"arca", "detector", "shape"},
+    "gestures": {"arca", "behaviour", "detector", "shape"},
+    "tracking": {"arca", "behaviour", "detector", "gestures", "shape"},
+    "analysis": {"arca", "behaviour", "detector", "outputs", "shape", "tracking"},
     "annotations": {"capture"},
     "training": {"annotations", "capture", "detector", "shape", "tracking"},
     "capture": set(),
-    "publish": {"behaviour", "shape"},
-    "view": {"publish"},
-    "pipeline": {"behaviour", "capture", "publish", "tracking", "view"},
+    "message": set(),
+    "client": {"message"},
+    "outputs": {"message", "shape"},
+    "view": {"message", "outputs"},
+    "pipeline": {"capture", "gestures", "message", "outputs", "tracking", "view"},
 }
+ANYONE_MAY_IMPORT = {"archive", "config", "errors", "limits", "parallel", "result", "timing"}
 
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_imports_point_one_way(package):
-    trees = (ast.parse(path.read_bytes()) for path in (ROOT / "livetrack" / package).glob("*.py"))
+    trees = (ast.parse(path.read_bytes()) for path in (ROOT / "livetrack" / package).rglob("*.py"))
     modules = [
         node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)
     ]
     imported = {module.split(".")[1] for module in modules if module.startswith("livetrack.")}
-    assert (
-        imported - {package, "archive", "errors", "limits", "parallel", "result"}
-        <= MAY_IMPORT[package]
-    )
+    assert imported - {package} <= MAY_IMPORT[package] | ANYONE_MAY_IMPORT
 
 
 def pip(*words):
@@ -54,7 +55,7 @@ in_git = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git ch
 def test_the_demo_runs_when_installed_elsewhere(origin, tmp_path, spawn, endpoint):
     if origin == "wheel":
         pip("wheel", ROOT, "--wheel-dir", tmp_path)
-    package = next(tmp_path.glob("*.whl")) if origin == "wheel" else f"git+{ROOT.as_uri()}"
+    package = next(tmp_path.rglob("*.whl")) if origin == "wheel" else f"git+{ROOT.as_uri()}"
     pip("install", package, "--target", tmp_path / "site")
     there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}}
     location = spawn(sys.executable, "-c", "import livetrack; print(livetrack.__file__)", **there)

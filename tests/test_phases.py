@@ -5,15 +5,15 @@ import pytest
 
 import livetrack
 from livetrack.behaviour.phase import Phases
+from livetrack.config import DEFAULTS
 from tests.support import clip, needs_data
 from tools.benchmark import behaviour
-from tools.benchmark.common import retimed
 
 CYCLE = ["onset", "apex", "offset", "neutral"]
 
 
 def changes(values, fps=30, slowness=(0.1, 0.2)):
-    machine = Phases(threshold=3)
+    machine = Phases(3, DEFAULTS)
     phases = [
         machine.update(list(row), np.array(slowness), n / fps) for n, row in enumerate(values)
     ]
@@ -74,18 +74,6 @@ def test_a_program_can_reset_the_neutral_face(demo_frames):
     assert mouth_after([demo_frames[75]] * 30, 75) > 0.8 * smiling > 3
     tracker.reset_neutral()
     assert mouth_after([demo_frames[75]] * 30, 105) < 0.1 * smiling
-
-
-@needs_data
-def test_a_face_that_keeps_still_elsewhere_becomes_neutral_and_relaxing_undoes_that():
-    positions = np.concatenate([np.minimum(np.arange(480), 40), np.minimum(np.arange(40, 110), 77)])
-    tracker = livetrack.Tracker()
-    frames = enumerate(retimed(clip("smile.mp4"), positions))
-    sizes = [
-        np.linalg.norm(tracker.update(frame, n / 25).faces[0].slow["mouth"]) for n, frame in frames
-    ]
-    assert sizes[300] > 0.8 * sizes[40] > 5
-    assert max(sizes[479], sizes[-1]) < 1
 
 
 @needs_data

@@ -13,10 +13,10 @@ import pytest
 import zmq
 
 import livetrack
-from livetrack.publish.message import Run, to_message
-from livetrack.publish.outputs import Packet
-from livetrack.publish.publisher import Publisher
-from livetrack.publish.reading import checked, from_message
+from livetrack.message.reading import checked, from_message
+from livetrack.message.writing import Run, to_message
+from livetrack.outputs.packet import Packet
+from livetrack.outputs.publisher import Publisher
 from livetrack.result import Event
 from tests.support import first
 
@@ -70,6 +70,9 @@ def test_a_message_has_the_documented_keys_and_survives_both_encodings(result, m
         "phase",
         "pose",
         "signals",
+        "irises",
+        "gaze",
+        "blendshapes",
     }
     for decoded in (msgpack.unpackb(msgpack.packb(message)), json.loads(json.dumps(message))):
         received = from_message(decoded | {"a_later_key": 1})

@@ -6,9 +6,10 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import livetrack
+from livetrack.config import DEFAULTS, TrackerConfig
 from tests.support import follow, ids, inner_error, pasted, shape_of, shapes
 from tools.benchmark import paths
-from tools.benchmark.steadiness import VARIANTS, track_with
+from tools.benchmark.steadiness import track_with
 
 
 @pytest.fixture(scope="module")
@@ -44,13 +45,13 @@ def test_the_demo_is_one_face_throughout(demo):
     assert set(ids(demo)) == {(1,)}
 
 
-def test_slow_features_are_zero_at_first_and_follow_their_own_region(demo):
+def test_slow_features_are_near_zero_at_rest_and_follow_their_own_region(demo):
     def size(seconds, region):
         return np.linalg.norm(demo[round(30 * seconds)][0].slow[region])
 
     lengths = {region: len(values) for region, values in demo[0][0].slow.items()}
     assert lengths == {"face": 6, "mouth": 4, "eyes": 4, "brows": 4}
-    assert not any(values.any() for values in demo[5][0].slow.values())
+    assert max(size(0.2, region) for region in lengths) < 1
     assert min(size(2.5, "mouth"), size(5.3, "mouth")) > 4 * max(
         size(1.2, "mouth"), size(9.6, "mouth")
     )
@@ -74,7 +75,8 @@ def test_arca_is_steadier_than_the_detector_alone(portrait, path):
     frames = paths.film(portrait, shape_of(livetrack.detect(portrait)[0]), moves)
     timed = [(frame, number / 30) for number, frame in enumerate(frames)]
     alone, arca = (
-        paths.wobble(track_with(VARIANTS[v], timed), moves) for v in ("detector alone", "ARCA")
+        paths.wobble(track_with(config, timed), moves)
+        for config in (TrackerConfig(drift=9), DEFAULTS)
     )
     assert arca < 0.7 * alone
 

@@ -1,5 +1,6 @@
 """The data folder, and which of its pictures are kept out of training."""
 
+import csv
 import os
 import zlib
 from pathlib import Path
@@ -14,7 +15,12 @@ from livetrack.shape.similarity import as_complex, as_points
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = Path(os.environ.get("LIVETRACK_SHARED", ROOT.parent / "shared"))
 DATA = SHARED / "data"
-CLIPS = DATA / "clips"
+CLIPS, HARD = DATA / "clips", DATA / "hard"
+CHECKING = [
+    f"{name}.mp4"
+    for name in ("singing", "smirks", "desk", "talking", "hd", "phone-upright", "hand-over-face")
+] + ["sign-eat.mkv"]
+"""No threshold is set on these clips. The others are for tuning."""
 BUILD = ROOT / "build"
 
 _HELD_OUT_ONE_IN = {"300w/train": 14, "fairface": 6, "no-faces": 6}
@@ -35,6 +41,11 @@ def _is_held_out(folder: str, path: Path) -> bool:
     return zlib.crc32(key.encode()) % _HELD_OUT_ONE_IN[folder] == 0
 
 
+def labels(folder: str) -> list[dict[str, str]]:
+    with (DATA / folder / "labels.csv").open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
 def read(path: Path, flags: int = cv2.IMREAD_COLOR) -> np.ndarray:
     image = cv2.imread(str(path), flags)
     if image is None:
@@ -45,11 +56,6 @@ def read(path: Path, flags: int = cv2.IMREAD_COLOR) -> np.ndarray:
 def annotation(picture: Path) -> np.ndarray:
     """The 68 complex points of a 300-W picture. Its .pts file counts pixels from 1."""
     return as_complex(np.loadtxt(picture.with_suffix(".pts"), skiprows=3, max_rows=68) - 1)
-
-
-def mirrored(shape: np.ndarray, width: int) -> np.ndarray:
-    """The same face's points in the picture flipped left to right."""
-    return width - 1 - shape[..., ibug.MIRROR].conj()
 
 
 def eye_distance(shape: np.ndarray) -> np.ndarray:

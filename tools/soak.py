@@ -11,7 +11,8 @@ import numpy as np
 import psutil
 
 import livetrack
-from livetrack.publish.message import POSE_KEYS, Run
+from livetrack.message.writing import Run
+from livetrack.result import POSE_KEYS
 from livetrack.shape import ibug
 from livetrack.shape.similarity import as_complex
 from tools import data

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 import livetrack
-from livetrack.publish.drawing import draw
+from livetrack.outputs.drawing import draw
 from livetrack.shape.similarity import as_points
 from tools.benchmark.common import NO_FACE, disagreement, first_shapes, peer_tracked, tracked
 

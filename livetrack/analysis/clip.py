@@ -8,10 +8,10 @@ import numpy as np
 from livetrack.analysis.sequence import ITERATIONS, MIN_FRAMES, PHI, Sequence
 from livetrack.arca.joint import JointFit
 from livetrack.behaviour.regions import Regions
+from livetrack.behaviour.texture import regions_for
 from livetrack.detector.model import ModelPath, load_model
 from livetrack.errors import AnalysisError
 from livetrack.shape.similarity import as_complex
-from livetrack.tracking.texture import regions_for
 from livetrack.tracking.tracker import Tracker
 
 
@@ -28,11 +28,11 @@ class Clip(NamedTuple):
     mask: np.ndarray
     regions: Regions
     descriptions: np.ndarray
-    strain: dict[str, np.ndarray]
+    tension: dict[str, np.ndarray]
 
     def at_rest(self, region: str) -> np.ndarray:
         """Which frames show the region at its most relaxed."""
-        return self.strain[region] <= np.quantile(self.strain[region], 0.25)
+        return self.tension[region] <= np.quantile(self.tension[region], 0.25)
 
 
 def read_clip(
@@ -67,11 +67,11 @@ def read_clip(
 
     regions = regions_for(sequence.model)
     descriptions = np.empty((len(seen), regions.head.stop), np.float32)
-    strain = {region: np.empty(len(seen)) for region in regions.by_name}
+    tension = {region: np.empty(len(seen)) for region in regions.by_name}
     for row, description in enumerate(regions.describe_all(fit.shapes, fit.textures)):
-        descriptions[row] = description.vector
-        for region, value in description.strain.items():
-            strain[region][row] = value
+        descriptions[row] = description
+        for region, value in regions.tension(fit.shapes[row]).items():
+            tension[region][row] = value
     return Clip(
         name,
         from_boxes,
@@ -83,5 +83,5 @@ def read_clip(
         sequence.mask,
         regions,
         descriptions,
-        strain,
+        tension,
     )

@@ -10,6 +10,7 @@ from livetrack.analysis.sequence import COMPONENTS, PHI, SMOOTHNESS
 from livetrack.arca import sfa
 from livetrack.arca.solver import autoregressive_precision, solve
 from livetrack.behaviour.phase import Phases
+from livetrack.config import DEFAULTS
 from livetrack.result import Phase
 
 KEPT = 4
@@ -62,6 +63,6 @@ def _phases(clip: Clip, region: str, values: np.ndarray, slowness: np.ndarray) -
     phases = []
     for frame, t, link in zip(values.T, clip.t[clip.seen].tolist(), [0, *clip.links], strict=True):
         if not link:
-            machine = Phases(threshold)
+            machine = Phases(threshold, DEFAULTS)
         phases.append(machine.update(frame.tolist(), slowness, t))
     return phases

@@ -14,7 +14,7 @@ from livetrack.analysis.components import Components
 from livetrack.analysis.report import over_all_frames, phases_over_all_frames
 from livetrack.analysis.sync import Sync
 from livetrack.archive import replacing, write_archive
-from livetrack.publish.files import video_writer
+from livetrack.outputs.files import video_writer
 from livetrack.shape.similarity import as_points
 
 FORMAT_VERSION = 1

@@ -13,7 +13,7 @@ from livetrack.detector.model import Model, ModelPath, load_model
 from livetrack.errors import AnalysisError
 from livetrack.shape.crop import cut
 from livetrack.shape.similarity import Similarity, as_points
-from livetrack.tracking.inputs import box_placement, checked_image
+from livetrack.tracking.inputs import box_similarity, checked_image
 from livetrack.tracking.threads import one_blas_thread
 
 # The paper's settings
@@ -23,6 +23,8 @@ MIN_FRAMES = 10
 
 @dataclass(frozen=True, eq=False)
 class SequenceFit(ArcaFit):
+    """An `ArcaFit` of a face's aligned textures in N frames, with the alignment."""
+
     landmarks: np.ndarray
     """float32 (N, points, 2), in the frames' pixels."""
     costs: np.ndarray
@@ -40,18 +42,18 @@ class Sequence:
         if not self.mask.any():
             raise AnalysisError(f"the shape of '{model.name}' is too thin to have a texture")
         self.crops: list[np.ndarray] = []
-        self._placements: list[Similarity] = []
+        self._similarities: list[Similarity] = []
         self._shapes: list[np.ndarray] = []
 
     def add_shape(self, image: np.ndarray, shape: np.ndarray) -> None:
-        placement = self.model.reference.onto(shape)
-        self.crops.append(cut(image, placement, self.model.crop_size))
-        self._placements.append(placement)
-        self._shapes.append(placement.undo(shape))
+        similarity = self.model.reference.onto(shape)
+        self.crops.append(cut(image, similarity, self.model.crop_size))
+        self._similarities.append(similarity)
+        self._shapes.append(similarity.undo(shape))
 
     def add_box(self, image: np.ndarray, box: ArrayLike) -> None:
         self.add_shape(
-            image, box_placement(self.model, image, box).apply(self.model.reference.shape)
+            image, box_similarity(self.model, image, box).apply(self.model.reference.shape)
         )
 
     def fit(
@@ -80,7 +82,7 @@ class Sequence:
                 iterations,
                 advance,
             )
-        linear, shift = np.array(self._placements).T
+        linear, shift = np.array(self._similarities).T
         return fit._replace(shapes=fit.shapes * linear[:, None] + shift[:, None])
 
 
@@ -95,7 +97,25 @@ def fit_sequence(
 ) -> SequenceFit:
     """Align a face in every frame and find its smooth components, with no landmark detector.
 
-    `boxes` holds one (x0, y0, x1, y1) for each frame, from the brows to the chin.
+    Parameters
+    ----------
+    frames : iterable of N BGR or grey uint8 arrays
+    boxes : (N, 4) array, in pixels
+        x0, y0, x1, y1 in each frame, from the brows to the chin.
+    components : int
+        K at most. There are fewer if the rank is lower.
+    smoothness : float
+        Lambda, the weight of slowness.
+    phi : float
+        The prior's correlation between one frame and the next.
+    iterations : int
+        Rounds of alignment and refitting.
+    model : path, optional
+        A model file. The default is the shipped face model.
+
+    Returns
+    -------
+    fit : SequenceFit
     """
     check_settings(components, smoothness, phi)
     sequence, boxes, count = Sequence(load_model(model)), np.asarray(boxes, dtype=float), 0

@@ -16,6 +16,8 @@ Gradients = tuple[np.ndarray, np.ndarray]
 
 
 class Linearisation(NamedTuple):
+    """What a Gauss-Newton step needs of the template."""
+
     rows: np.ndarray  # [J U]', weighted
     inverse: np.ndarray  # the rows of H^-1 that give dp
 
@@ -34,15 +36,15 @@ class Aligner:
         self.mask = cv2.erode(inside, np.ones((3, 3)), borderValue=0).ravel()
 
     @staticmethod
-    def prepare(crop: np.ndarray) -> np.ndarray:
+    def smoothed(crop: np.ndarray) -> np.ndarray:
         """A grey crop, blurred to the grid's scale."""
         return cv2.sepFilter2D(crop, cv2.CV_32F, _BLUR, _BLUR, delta=_DARK)
 
-    def texture(self, prepared: np.ndarray, shape: np.ndarray) -> np.ndarray:
+    def texture(self, smoothed: np.ndarray, shape: np.ndarray) -> np.ndarray:
         """x(W(p)), as contrast against the local mean, which a change of light leaves alone."""
         positions = self.warp.positions(shape)
         warped: np.ndarray = cv2.remap(
-            prepared, positions, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+            smoothed, positions, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
         )
         warped = warped.reshape(self.warp.side, -1)
         warped /= cv2.blur(warped, _LIGHT_SPAN)
@@ -76,16 +78,18 @@ class Aligner:
         inverse = cv2.invert(hessian, None, cv2.DECOMP_CHOLESKY)[1][:count].astype(np.float32)
         return Linearisation(rows, inverse)
 
-    def step(
-        self, shape: np.ndarray, residual: np.ndarray, linearisation: Linearisation
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """One Gauss-Newton step, given the weighted x(W(p)) - y at `shape`.
-
-        Returns the new shape, and the residual that moving there does not remove.
-        """
-        rows, inverse = linearisation
+    @staticmethod
+    def solve(residual: np.ndarray, linearisation: Linearisation) -> np.ndarray:
+        """One Gauss-Newton step in the shape parameters, given the weighted x(W(p)) - y."""
         # (dp, dv) = H^-1 [J U]' (x(W(p)) - y)
-        dp = inverse.dot(rows.dot(residual))
+        return linearisation.inverse.dot(linearisation.rows.dot(residual))
+
+    def moved(self, shape: np.ndarray, step: np.ndarray) -> np.ndarray:
+        """The complex landmarks after a step."""
         # W(p) <- W(p) o W(dp)^-1
-        moves = dp.dot(self._backwards).view(np.complex64)
-        return self.warp.compose(shape, moves), residual - dp.dot(rows[: len(dp)])
+        return self.warp.compose(shape, step.dot(self._backwards).view(np.complex64))
+
+    @staticmethod
+    def left_by(step: np.ndarray, residual: np.ndarray, linearisation: Linearisation) -> np.ndarray:
+        """The residual that moving by a step does not remove."""
+        return residual - step.dot(linearisation.rows[: len(step)])

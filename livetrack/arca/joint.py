@@ -14,6 +14,8 @@ _RIGID_DAMPING, _MODE_DAMPING = 1e-4, 0.2  # the latter over each mode's varianc
 
 
 class JointFit(NamedTuple):
+    """Equation 8's solution for one clip."""
+
     arca: ArcaFit  # of the textures' pixels inside the face, less their mean
     shapes: np.ndarray  # (frames, points), in the crops
     textures: np.ndarray  # (frames, pixels of the whole grid)
@@ -34,7 +36,7 @@ def fit_jointly(
     shapes, inside = shapes.copy(), aligner.mask > 0
     textures = np.empty((len(crops), len(inside)), np.float32)
     for number, crop in enumerate(crops):
-        textures[number] = aligner.texture(aligner.prepare(crop), shapes[number])
+        textures[number] = aligner.texture(aligner.smoothed(crop), shapes[number])
     costs = []
     while True:
         # Fix P, and minimise over U and V
@@ -62,14 +64,16 @@ def _align(
     aligner: Aligner, crop: np.ndarray, shape: np.ndarray, texture: np.ndarray, template: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """A step is kept only if it lowers the frame's cost, so alignment cannot raise the whole."""
-    prepared, gradients = aligner.prepare(crop), aligner.gradients(template)
+    smoothed, gradients = aligner.smoothed(crop), aligner.gradients(template)
     damping = np.append(np.full(4, _RIGID_DAMPING), _MODE_DAMPING / aligner.mode_variances)
     no_basis = np.empty((0, len(template)), np.float32)
     linearisation = aligner.linearise(gradients, no_basis, aligner.mask, damping)
     cost = aligner.mask.dot(np.square(texture - template))
     for _ in range(_STEPS):
-        moved = aligner.step(shape, (texture - template) * aligner.mask, linearisation)[0]
-        seen = aligner.texture(prepared, moved)
+        moved = aligner.moved(
+            shape, aligner.solve((texture - template) * aligner.mask, linearisation)
+        )
+        seen = aligner.texture(smoothed, moved)
         saving = cost - aligner.mask.dot(np.square(seen - template))
         if saving > 0:
             shape, texture, cost = moved, seen, cost - saving

@@ -11,6 +11,8 @@ _RANK_TOLERANCE = 1e-11
 
 @dataclass(frozen=True, eq=False)
 class ArcaFit:
+    """X = UV, for K components of F pixels in N frames."""
+
     U: np.ndarray
     """(F, K) orthonormal basis images, strongest first."""
     V: np.ndarray
@@ -18,6 +20,7 @@ class ArcaFit:
     slowness: np.ndarray
     """(K,) v'Lv / v'v: the smallest is the slowest."""
     cost: float
+    """The value that was minimised, in the square of X's unit."""
 
 
 class Precision(NamedTuple):
@@ -27,6 +30,7 @@ class Precision(NamedTuple):
     beside: np.ndarray
 
     def dense(self) -> np.ndarray:
+        """(N, N)."""
         matrix, step = np.diag(self.diagonal), len(self.diagonal) + 1
         matrix.flat[1::step] = matrix.flat[step - 1 :: step] = self.beside
         return matrix
@@ -92,6 +96,7 @@ def _significant(values: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, n
 
 
 def check_settings(components: int, smoothness: float, phi: float) -> None:
+    """Raise ValueError for settings that have no solution."""
     if components < 1 or not 0 <= smoothness < np.inf or not -1 < phi < 1:
         raise ValueError("components must be at least 1, smoothness at least 0, and |phi| below 1")
 
@@ -99,9 +104,22 @@ def check_settings(components: int, smoothness: float, phi: float) -> None:
 def fit_arca(
     X: ArrayLike, components: int = 30, smoothness: float = 10.0, phi: float = 0.9
 ) -> ArcaFit:
-    """Fit X (F pixels by N frames, used as given: centre it first) with smooth components.
+    """Fit smooth components: minimise |X - UV|^2 + lambda tr(V L V') subject to U'U = I.
 
-    There are fewer than `components` if the rank of X is lower.
+    Parameters
+    ----------
+    X : (F, N) array
+        Pixels by frames. It is used as given, so centre it first.
+    components : int
+        K at most. There are fewer if the rank is lower.
+    smoothness : float
+        Lambda, the weight of slowness.
+    phi : float
+        The prior's correlation between one frame and the next.
+
+    Returns
+    -------
+    fit : ArcaFit
     """
     X = np.asarray(X, dtype=np.float64)
     if X.ndim != 2 or X.size == 0:

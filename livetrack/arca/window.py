@@ -29,9 +29,15 @@ class Window:
 
     @property
     def recent(self) -> np.ndarray:
+        """(frames, dimension), in no order."""
         return self._frames[self._keys : self._keys + len(self)]
 
+    def mean(self) -> np.ndarray:
+        """Of the recent frames."""
+        return np.full(len(self), 1 / len(self), np.float32).dot(self.recent)
+
     def push(self, frame: np.ndarray, t: float) -> None:
+        """Add the (dimension,) frame of `t` seconds, in place of the oldest."""
         slot = self._pushed % self._recent
         self._frames[self._keys + slot], self._links[slot] = frame, persistence(t - self._t)
         self._pushed, self._t = self._pushed + 1, t

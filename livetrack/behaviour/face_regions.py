@@ -4,6 +4,7 @@ import numpy as np
 
 from livetrack.arca.alignment import Aligner
 from livetrack.behaviour.regions import Layout, Regions, coordinates_of
+from livetrack.detector.model import Model
 from livetrack.shape import ibug
 from livetrack.shape.model import ShapeModel
 from livetrack.shape.similarity import as_points
@@ -30,11 +31,11 @@ _SIDEWAYS = 0.4  # eyes and brows move up and down; sideways it is mostly gaze a
 class FaceRegions(Regions):
     """A unit is about 1% of the distance between the outer eye corners."""
 
-    def __init__(self, model: ShapeModel, aligner: Aligner) -> None:
+    def __init__(self, model: Model, aligner: Aligner) -> None:
         mean = model.reference.shape
         right, left = mean[list(ibug.OUTER_EYE_CORNERS)]
         self._percent = 100 / abs(left - right)
-        measure = _without_pose(model) * self._percent
+        measure = _without_pose(model.shape) * self._percent
         measure[2 * np.array(_BROWS + _EYES)] *= _SIDEWAYS
         super().__init__(model, aligner, _REGIONS, measure)
         self.phased = PHASED
@@ -47,7 +48,8 @@ class FaceRegions(Regions):
             normalised.item(30) - (normalised.item(1) + normalised.item(15)) / 2
         )
 
-    def _strain(self, moves: np.ndarray) -> dict[str, float]:
+    def tension(self, shape: np.ndarray) -> dict[str, float]:
+        moves = self._moves(self._reference.normalise(shape))
         gap, width, lids, brows = np.maximum(self._gauges.dot(moves) - self._slack, 0).tolist()
         mouth, eyes = gap + width, 2 * lids
         return {"mouth": mouth, "eyes": eyes, "brows": brows, "face": mouth + eyes + brows}

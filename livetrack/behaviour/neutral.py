@@ -1,52 +1,59 @@
-"""One region's neutral face, which the slow features are measured from."""
+"""The person's own face at rest, estimated from frames that may all show some expression."""
 
-import cv2
 import numpy as np
 
-_WARM_UP = 0.5  # seconds
-_QUICK, _SLOW = 0.08, 3.0  # time constants, in seconds
-_AT_REST = 0.5  # of the region's threshold
-_RELAXED_BY = 3.0  # strain
-_STUCK = 15.0  # seconds
+from livetrack.config import TrackerConfig
+from livetrack.detector.expression import AXES
+
+# How far expressions usually take each axis up from rest, and down
+_REACH = {"jaw": (0.6, 0.05), "smile": (0.7, 0.3), "pucker": (0.5, 0.2), "sideways": (0.4, 0.4)}
+_REACH |= {"brow": (0.8, 0.3), "lips": (1.5, 0.05), "lid": (0.15, 0.5)}
+_UP, _DOWN = np.array([_REACH[axis.partition("_")[0]] for axis in AXES]).T[..., None]
+_DEVIATIONS = np.linspace(-3.6, 3.6, 37)  # from the prior's mean, at which the posterior is kept
+_STILL_RATE = 0.1  # of the evidence of a new visit, that a face which stays at rest still gives
 
 
 class Neutral:
-    """It is the face as first seen, until that proves to have been an expression.
+    """A Bayesian estimate of each axis's reading at rest, from a prior with that mean and spread.
 
-    It drifts with a face at rest, and stays put under a held expression. It is taken again when
-    the face relaxes beyond it, or has kept still somewhere else for a long time.
+    A reading is the rest level, plus noise, and often plus an expression. The posterior has two
+    peaks until the face has moved, so it is kept on a grid, and the order of frames does not
+    matter. Only the start of a visit to a level is new evidence: holding it does not make it rest.
     """
 
-    def __init__(self, present: np.ndarray, strain: float, t: float) -> None:
-        self.vector = present.copy()
-        self._strain, self._t = strain, t
-        self.share = 0.0
-        """How far it moved towards the present face in this frame."""
-        self._retake(t)
+    def __init__(self, mean: np.ndarray, spread: np.ndarray, config: TrackerConfig) -> None:
+        self._config = config
+        self._levels = mean[:, None] + spread[:, None] * _DEVIATIONS
+        self._log_likelihood = np.zeros_like(self._levels)
+        self._evidence, self._freshness = np.zeros((2, len(mean)))
+        self._visited = np.full(len(mean), np.inf)
+        self.noise = config.rest_noise * (_UP + _DOWN)[:, 0]
+        """(axes,): how far a resting face's readings wander."""
+        self.rest = mean
+        """(axes,): the posterior's mean."""
 
-    def _retake(self, t: float) -> None:
-        self._ready_at, self._away = t + _WARM_UP, 0.0
+    def observe(self, readings: np.ndarray, seconds: np.ndarray) -> None:
+        """Take in readings that count for that many seconds on each axis: 0 if it is hidden."""
+        config = self._config
+        moved = (np.abs(readings - self._visited) > 2 * self.noise) & (seconds > 0)
+        self._visited[moved], self._freshness[moved] = readings[moved], 1
+        visits = seconds / config.visit_time
+        weights = visits * (self._freshness + _STILL_RATE * self.restfulness(readings))
+        self._freshness *= np.exp(-visits)
 
-    def settling(self, present: np.ndarray, strain: float, t: float) -> bool:
-        """Call it first in each frame. True while the present face is being taken as neutral."""
-        self._elapsed, self._t, self.share = min(t - self._t, 0.2), t, 0.0
-        if t >= self._ready_at and (strain < self._strain - _RELAXED_BY or self._away > _STUCK):
-            self._retake(t)
-        if t >= self._ready_at:
-            return False
-        self._approach(present, strain, _QUICK)
-        return True
+        # p(reading | level) = rest_share N(noise) + (1 - rest_share) (about even, out to the reach)
+        away = readings[:, None] - self._levels
+        resting = np.exp(-0.5 * np.square(away / self.noise[:, None])) / config.rest_noise
+        moving = 2 * np.exp(-0.25 * np.square(np.square(away / np.where(away > 0, _UP, _DOWN))))
+        likelihood = config.rest_share * resting + (1 - config.rest_share) * moving + 1e-4
+        self._evidence += weights
+        kept = np.minimum(config.max_evidence / (self._evidence + 1e-9), 1)
+        self._evidence *= kept
+        self._log_likelihood += weights[:, None] * np.log(likelihood)
+        self._log_likelihood *= kept[:, None]
+        posterior = np.exp(self._log_likelihood - 0.5 * _DEVIATIONS**2)
+        self.rest = (posterior * self._levels).sum(axis=1) / posterior.sum(axis=1)
 
-    def follow(self, present: np.ndarray, strain: float, size: float, moving: bool) -> None:
-        """`size` is that of the features, in thresholds."""
-        if size < _AT_REST:
-            # A young neutral face rests on few frames, so it yields sooner.
-            self._approach(present, strain, min(0.3 + 0.5 * (self._t - self._ready_at), _SLOW))
-            self._away = 0.0
-        elif not moving:
-            self._away += self._elapsed
-
-    def _approach(self, present: np.ndarray, strain: float, seconds: float) -> None:
-        self.share = share = self._elapsed / (self._elapsed + seconds)
-        cv2.accumulateWeighted(present, self.vector, share)
-        self._strain += share * (strain - self._strain)
+    def restfulness(self, readings: np.ndarray) -> np.ndarray:
+        """(axes,): from 1 at the rest level, down to 0 for an expression."""
+        return np.exp(-0.25 * np.square((readings - self.rest) / self.noise))

@@ -1,117 +1,133 @@
 """Slow features: each region's coordinates on an ARCA basis that is learned as the person moves."""
 
+import itertools
 import math
 from typing import NamedTuple
 
 import numpy as np
 
 from livetrack.arca.window import Window
-from livetrack.behaviour.neutral import Neutral
 from livetrack.behaviour.phase import Phases
-from livetrack.behaviour.regions import Description, Region, Regions
+from livetrack.behaviour.regions import Region, Regions
+from livetrack.behaviour.resting_look import Readings, RestingLook
+from livetrack.config import TrackerConfig
 from livetrack.result import Phase
+from livetrack.timing import is_due
 
-_RECENT, _KEYS = 14, 10
-_SMOOTHNESS = 2.0
-_PUSH_EVERY, _REFIT_EVERY = 2, 8  # frames; the regions take turns to be refitted
-# A region below this share of its threshold has little to teach, and skips turns.
-_STIRRED, _SKIPPED_AT_REST = 0.6, 3
-_NOISE_FLOOR = 1.5  # a learned component must be this strong to displace a generic movement
+_RECENT, _KEYS = 14, 10  # samples in a window
 _HOLD = 0.3  # the pull of a slot towards its generic movement, against that towards its last fit
-_HANDOVER = 0.8  # the share of a refit's jump that is still held back a frame later
-_HANDOVER_FRAMES = 16
-_SEEN = 0.75  # mean visibility
+_HANDOVER = 0.15  # seconds over which a refit's jump is let through
 
 
 class Behaviour(NamedTuple):
+    """One frame's, by region."""
+
     slow: dict[str, np.ndarray]
     slowness: dict[str, np.ndarray]
     phase: dict[str, Phase]
-    shares: dict[str, float]  # how far each neutral face has just moved towards the present one
-    expression: float  # the size of the largest phased region's features
 
 
 class _RegionModel:
-    def __init__(self, region: Region) -> None:
-        self.region = region
-        self.neutral: Neutral | None = None
-        self.phases = Phases(region.threshold)
-        self.values = self._jump = self._zeros = np.zeros(len(region.generic), np.float32)
+    """One region's ARCA basis, and its phases."""
+
+    def __init__(self, region: Region, config: TrackerConfig) -> None:
+        self.region, self._config = region, config
+        self.basis = region.generic
         self.slowness = np.ones(len(region.generic), np.float32)
-        self._window = Window(region.generic.shape[1], _RECENT, _KEYS, _SMOOTHNESS)
-        self._turns_to_skip = 0
-        self._basis, self._handing_over, self.size = region.generic, 0, 0.0
+        self.phases = Phases(region.threshold, config)
+        self.window = Window(region.generic.shape[1], _RECENT, _KEYS, config.smoothness)
+        self.size = 0.0
+        self.has_moved = False
 
-    def update(self, present: np.ndarray, strain: float, t: float, push: bool, refit: bool) -> None:
-        neutral = self.neutral = self.neutral or Neutral(present, strain, t)
-        if neutral.settling(present, strain, t):
-            self.values, self._jump, self.size = self._zeros, self._zeros, 0.0
-            self.phases.update(self.values.tolist(), self.slowness, t)
-            return
-        change = present - neutral.vector
-        if push:
-            self._window.push(present, t)
-            if self.size > _STIRRED * self.region.threshold:
-                self._turns_to_skip = 0
-            if refit and self._turns_to_skip:
-                self._turns_to_skip -= 1
-            elif refit:
-                self._refit(neutral.vector, change)
-                self._turns_to_skip = _SKIPPED_AT_REST
-        # The smoothed V lags at the newest frame, so project the frame itself.
-        self.values = self._basis.dot(change)
-        if self._handing_over:
-            self.values += self._jump
-            self._jump, self._handing_over = _HANDOVER * self._jump, self._handing_over - 1
-        values = self.values.tolist()
-        phase, self.size = self.phases.update(values, self.slowness, t), math.hypot(*values)
-        moving = phase == "onset" or phase == "offset"
-        neutral.follow(present, strain, self.size / self.region.threshold, moving)
-
-    def _refit(self, neutral: np.ndarray, change: np.ndarray) -> None:
-        generic, slots = self.region.generic, len(self._basis)
-        U, V, precision = self._window.fit(neutral, slots)
+    def refit(self, neutral: np.ndarray) -> None:
+        """Turn the basis towards the window's movements from `neutral`."""
+        generic, slots = self.region.generic, len(self.basis)
+        U, V, precision = self.window.fit(neutral, slots)
         # The strongest directions of the learned and the generic together
-        both = np.concatenate(
-            [U * np.linalg.norm(V, axis=1, keepdims=True), _NOISE_FLOOR * generic]
-        )
-        values, vectors = np.linalg.eigh(both @ both.T)
-        span = (vectors[:, -slots:] / np.sqrt(values[-slots:])).T @ both
+        strengths = np.sqrt((V * V).sum(axis=1, keepdims=True), dtype="f4")
+        both = np.concatenate([U * strengths, self._config.slow_noise_floor * generic])
+        values, vectors = np.linalg.eigh(both.dot(both.T))
+        span = (vectors[:, -slots:] / np.sqrt(values[-slots:])).T.dot(both)
         # A refit may flip, swap and turn components, so turn them back (orthogonal Procrustes).
-        left, _, right = np.linalg.svd((self._basis + _HOLD * generic) @ span.T)
-        basis = (left @ right @ span).astype(np.float32)
-        self._jump = self._jump + (self._basis - basis) @ change
-        self._basis, self._handing_over = basis, _HANDOVER_FRAMES
+        left, _, right = np.linalg.svd((self.basis + _HOLD * generic).dot(span.T))
+        self.basis = left.dot(right).dot(span)
         if len(U):
-            self.slowness = precision.slowness(basis @ U.T @ V).astype(np.float32)
+            self.slowness = precision.slowness(self.basis.dot(U.T).dot(V)).astype(np.float32)
 
 
 class SlowFeatures:
-    """One person's."""
+    """One person's. They are measured from the same neutral face as the blendshapes."""
 
-    def __init__(self, regions: Regions) -> None:
-        self._models = {name: _RegionModel(region) for name, region in regions.by_name.items()}
-        self._phased, self._frames = regions.phased, 0
+    def __init__(self, regions: Regions, config: TrackerConfig, t: float) -> None:
+        self._regions, self._config, self._started, self._t = regions, config, t, t
+        self.models = {name: _RegionModel(each, config) for name, each in regions.by_name.items()}
+        ends = list(itertools.accumulate(len(each.generic) for each in regions.by_name.values()))
+        self._slots = list(itertools.starmap(slice, itertools.pairwise([0, *ends])))
+        self._parts = list(zip(self.models, self.models.values(), self._slots, strict=True))
+        self._turns = itertools.cycle(self._parts)
+        self._values, self._jump = np.zeros((2, ends[-1]), np.float32)
+        self._slowness = np.ones(ends[-1], np.float32)
+        self.reset_neutral()
+        self.movement = 0.0
+        """The size of the largest phased region's features."""
 
     def reset_neutral(self) -> None:
-        for model in self._models.values():
-            model.neutral = None
+        """Forget how the face looked at rest."""
+        self._look = RestingLook(self._regions, self._config)
+        self.neutral: np.ndarray | None = None
+        """The description of the face at rest."""
 
-    def update(self, description: Description, covered: np.ndarray | None, t: float) -> Behaviour:
-        """`covered` is each landmark's visibility, if any is low. A covered region keeps still."""
-        self._frames += 1
-        turn, beat = divmod(self._frames, _REFIT_EVERY)
-        # On odd frames, since the template is refitted on even ones
-        push, refitted = beat % _PUSH_EVERY == 1, turn % len(self._models) if beat == 1 else -1
-        vector, strain = description
-        slow, slowness, phase, shares, expression = {}, {}, {}, {}, 0.0
-        for number, (name, model) in enumerate(self._models.items()):
-            shares[name] = 0.0
-            if covered is None or covered[model.region.points].mean() > _SEEN:
-                model.update(vector[model.region.span], strain[name], t, push, refitted == number)
-                shares[name] = model.neutral.share if model.neutral else 0.0
-            slow[name], slowness[name] = model.values.copy(), model.slowness.copy()
-            if name in self._phased:
-                phase[name] = model.phases.phase
-                expression = model.size if model.size > expression else expression
-        return Behaviour(slow, slowness, phase, shares, expression)
+    def update(
+        self,
+        description: np.ndarray,
+        expression: Readings,
+        visible: np.ndarray | None,
+        t: float,
+    ) -> Behaviour:
+        """`visible` is each point's, if any is low. An occluded region keeps its last values."""
+        config, before, self._t = self._config, self._t, t
+        seen = [
+            visible is None or m.region.shares.dot(visible) > config.part_visible
+            for m in self.models.values()
+        ]
+        parts = list(itertools.compress(self._parts, seen))
+        interval = 3 * config.sample_interval
+        if self.neutral is None or is_due(self._started, before, t, interval):
+            sizes = zip(self.models.values(), seen, strict=True)
+            changes = [m.size / m.region.threshold if is_seen else None for m, is_seen in sizes]
+            self.neutral = self._look.update(description, expression, changes, interval)
+        change = description - self.neutral
+        self._jump *= math.exp((before - t) / _HANDOVER)
+        if is_due(self._started, before, t, config.sample_interval):
+            for _, model, _ in parts:
+                model.window.push(description[model.region.span], t)
+        # Half a sample late, so as not to share a frame with the template's refit
+        late = self._started + config.sample_interval / 2
+        if is_due(late, before, t, config.slow_refit_interval):
+            self._refit(self.neutral, change)
+        # The smoothed V lags at the newest frame, so project the frame itself.
+        values = self._values
+        for _, model, slots in parts:
+            values[slots] = model.basis.dot(change[model.region.span]) + self._jump[slots]
+        numbers, self.movement = values.tolist(), 0.0
+        for name, model, slots in parts:
+            model.size = math.hypot(*numbers[slots])
+            model.has_moved |= model.size > config.phase_hysteresis * model.region.threshold
+            if name in self._regions.phased:
+                model.phases.update(numbers[slots], model.slowness, t)
+                self.movement = max(self.movement, model.size)
+        given, slowness = values.copy(), self._slowness.copy()
+        return Behaviour(
+            {name: given[slots] for name, _, slots in self._parts},
+            {name: slowness[slots] for name, _, slots in self._parts},
+            {name: self.models[name].phases.phase for name in self._regions.phased},
+        )
+
+    def _refit(self, neutral: np.ndarray, change: np.ndarray) -> None:
+        """The region whose turn it is, unless it has been at rest and so has nothing to teach."""
+        _, model, slots = next(self._turns)
+        if model.has_moved and len(model.window):
+            span, old = model.region.span, model.basis
+            model.refit(neutral[span])
+            self._jump[slots] += (old - model.basis).dot(change[span])
+            self._slowness[slots], model.has_moved = model.slowness, False

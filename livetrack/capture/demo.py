@@ -19,8 +19,9 @@ _FACE = np.s_[110:380, 160:370]
 _NOSE = (265.0, 230.0)
 _LIPS = (265.0, 277.0)
 _EYES = ((222.0, 190.0), (305.0, 187.0))
+_BROWS = ((224.0, 166.0), (305.0, 162.0))
 _INSIDE_MOUTH = np.array([28, 22, 58], np.float32)
-_JAW_DROP = 18  # pixels
+_JAW_DROP = 24  # pixels
 _CYCLE = 10.0  # seconds
 
 
@@ -30,7 +31,14 @@ class Puppet:
         self._y, self._x = np.mgrid[_FACE].astype(np.float32)
         left, right = self._bump(222, 276, 21, 22), self._bump(309, 274, 21, 22)
         self._smile = (14 * (right - left), -14 * (left + right))
-        self._brows = -11 * (self._bump(222, 153, 28, 14) + self._bump(305, 149, 28, 14))
+        self._corners = left + right
+        self._brows = -8 * (self._bump(226, 156, 30, 10) + self._bump(303, 152, 30, 10))
+        # Her own brows hardly show, so they are pencilled in.
+        for x, y in _BROWS:
+            arch = np.exp(
+                -(((self._x - x) / 25) ** 4) - ((self._y - y - (self._x - x) ** 2 / 110) / 4) ** 2
+            )
+            self._portrait[_FACE] = self._portrait[_FACE] * (1 - 0.55 * arch[..., None])
         self._lids = sum(self._bump(x, y + 3, 13, 6) for x, y in _EYES)
         self._jaw = _JAW_DROP * self._bump(_LIPS[0], 305, 27, 34)
 
@@ -40,13 +48,14 @@ class Puppet:
     def pose(
         self, smile: float = 0, jaw: float = 0, brows: float = 0, blink: float = 0
     ) -> np.ndarray:
-        below_lips = self._y - _LIPS[1]
+        lowered = self._y - 0.45 * jaw * _JAW_DROP * self._corners  # the corners follow the jaw
+        below_lips = lowered - _LIPS[1]
         parting = jaw * _JAW_DROP * np.maximum(1 - ((self._x - _LIPS[0]) / 34) ** 2, 0)
         drop = np.clip(
             below_lips, 0, np.where(below_lips < _JAW_DROP + 2, parting, jaw * self._jaw)
         )
         x = self._x - smile * self._smile[0]
-        y = self._y - smile * self._smile[1] - brows * self._brows - blink * 10 * self._lids - drop
+        y = lowered - smile * self._smile[1] - brows * self._brows - blink * 10 * self._lids - drop
         face = cv2.remap(self._portrait, x.astype("f4"), y.astype("f4"), cv2.INTER_LINEAR)
         inside = (np.clip(below_lips, 0, 1) * np.clip(parting - below_lips, 0, 1))[..., None]
         picture = self._portrait.copy()

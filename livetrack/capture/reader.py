@@ -28,11 +28,25 @@ ROTATIONS = {
 def frames(
     source: SourceName, rotate: int = 0, mirror: bool = False, wait: bool = False
 ) -> TimedFrames:
-    """Yield (BGR frame, seconds) from a camera, a URL, a video, a folder or "demo".
+    """Read a source. A file gives every frame; a camera gives its newest, and is reopened if lost.
 
-    A file gives every frame. A camera or stream gives its newest, and is reopened if it is lost;
-    with `wait`, also if it is absent at the start.
-    Frames are turned clockwise by `rotate` degrees, and then flipped left to right if `mirror`.
+    Parameters
+    ----------
+    source : int, str or path
+        A camera's index or name, a URL, a video, a folder of pictures, or "demo".
+    rotate : 0, 90, 180 or 270
+        Degrees by which to turn each frame clockwise.
+    mirror : bool
+        Then flip it left to right.
+    wait : bool
+        Wait for a camera that is absent at the start, and do not raise SourceError.
+
+    Yields
+    ------
+    frame : (height, width, 3) uint8 array
+        BGR.
+    t : float
+        Seconds on the source's clock.
     """
     found = find_source(source, rotate, mirror)
     return _newest(found, wait) if found.live else found.read()

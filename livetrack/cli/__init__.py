@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from livetrack.cli.analyze import analyze
+from livetrack.cli.calibrate import calibrate
 from livetrack.cli.cameras import cameras
 from livetrack.cli.detect import detect
 from livetrack.cli.keys import keys
@@ -30,7 +31,20 @@ _ENVIRONMENT = {
     # The matrices are small: further threads would only spin.
     "OPENBLAS_NUM_THREADS": "1",
 }
-_COMMANDS = [run, listen, track, replay, detect, train, analyze, sync, teach, cameras, keys]
+_COMMANDS = [
+    run,
+    listen,
+    track,
+    replay,
+    detect,
+    train,
+    analyze,
+    sync,
+    teach,
+    calibrate,
+    cameras,
+    keys,
+]
 
 
 class _Commands(click.Group):

@@ -20,6 +20,7 @@ _MOST_THREADS = 3  # more would only wait for Python's lock
     help="Also save each picture in this folder, with the landmarks drawn on.",
 )
 @click.option("--dense", is_flag=True, help="Add the points that the model's graph infers.")
+@options.mesh
 @options.overwrite
 @options.fov
 @options.model
@@ -27,6 +28,7 @@ def detect(
     images: tuple[Path, ...],
     folder: Path | None,
     dense: bool,
+    mesh: bool,
     overwrite: bool,
     fov: float,
     model: Path | None,
@@ -34,10 +36,10 @@ def detect(
     """Find the faces in IMAGES, or in folders of them, and print a JSON line for each."""
     from livetrack.capture.files import pictures_in, read_picture
     from livetrack.detector.model import load_model
+    from livetrack.message.writing import VERSION, face_to_map
+    from livetrack.outputs.drawing import draw
+    from livetrack.outputs.files import save_picture
     from livetrack.parallel import cores, in_threads
-    from livetrack.publish.drawing import draw
-    from livetrack.publish.files import save_picture
-    from livetrack.publish.message import VERSION, face_to_map
     from livetrack.tracking.still import detect as find
 
     paths = [
@@ -50,7 +52,7 @@ def detect(
             image = read_picture(path)
         except SourceError as error:  # one bad picture should not cost the rest
             return error
-        faces = find(image, model=model, dense=dense, fov=fov)
+        faces = find(image, model=model, dense=dense, fov=fov, mesh=mesh)
         if drawings:
             save_picture(drawings[path], draw(image, faces))
         size, maps = image.shape[1::-1], list(map(face_to_map, faces))

@@ -13,7 +13,7 @@ def keys(folder: Path, clients: tuple[str, ...]) -> None:
 
     Run it again to add clients. To strike one off, delete its line in FOLDER/allowed.txt.
     """
-    from livetrack.publish.keys import make_keys
+    from livetrack.message.keys import make_keys
 
     for path in make_keys(folder, list(clients or ["client"])):
         click.echo(

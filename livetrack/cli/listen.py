@@ -23,7 +23,7 @@ def listen(endpoints: tuple[str, ...], as_json: bool, count: int | None, key: st
 
     It stops a second after each of their sources has sent `ended`.
     """
-    from livetrack.publish.message import to_message
+    from livetrack.message.writing import to_message
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     received, ended, warned = 0, 0, False

@@ -35,6 +35,11 @@ gestures = click.option(
     type=click.Path(path_type=Path),
     help="Report the gestures in this file, from `teach`.",
 )
+profile = click.option(
+    "--profile",
+    type=click.Path(path_type=Path),
+    help="Read expressions by this person's own range, from `calibrate`.",
+)
 max_faces = click.option(
     "--max-faces",
     type=click.IntRange(1, MAX_FACES),
@@ -49,12 +54,13 @@ rotate = click.option(
     help="Turn each frame clockwise, in degrees.",
 )
 mirror = click.option("--mirror", is_flag=True, help="Undo a mirrored picture, after any --rotate.")
+mesh = click.option("--mesh", is_flag=True, help="Give each face its 478 points in 3D.")
 overwrite = click.option("--overwrite", is_flag=True, help="Replace an output that exists.")
 
 
 def tracking(command: Callable[..., None]) -> Callable[..., None]:
     """The options of every command that runs a tracker over a source."""
-    return gestures(max_faces(fov(rotate(mirror(model(command))))))
+    return gestures(max_faces(fov(rotate(mirror(mesh(profile(model(command))))))))
 
 
 def stop_on_signals() -> Callable[[], bool]:

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from livetrack.publish import DEFAULT_ENDPOINT
-from livetrack.publish.network import HostPort
+from livetrack.message import DEFAULT_ENDPOINT
+from livetrack.outputs.network import HostPort
 
 if TYPE_CHECKING:
-    from livetrack.publish.outputs import Output
-    from livetrack.publish.publisher import Publisher
+    from livetrack.outputs.packet import Output
+    from livetrack.outputs.publisher import Publisher
 
 _PORTS = {"--opentrack": 4242, "--osc": 8338, "--websocket": 5558}
 _HOST_PORT = re.compile(r"(?:(\[[^]]+\]|[\w.-]*):)?(\d{1,5})")
@@ -94,7 +94,7 @@ class Destinations(NamedTuple):
         return cls(*map(values.pop, cls._fields))
 
     def publisher(self, stack: ExitStack, lossless: bool = False) -> "Publisher":
-        from livetrack.publish.publisher import Publisher
+        from livetrack.outputs.publisher import Publisher
 
         return stack.enter_context(
             closing(Publisher(self.bind, self.keys, self.insecure, lossless))
@@ -102,15 +102,15 @@ class Destinations(NamedTuple):
 
     def others(self, stack: ExitStack, first_source: str) -> "list[Output]":
         """Each is imported only if it is used."""
-        from livetrack.publish.outputs import OneSource
+        from livetrack.outputs.packet import OneSource
 
         outputs: list[Output] = []
         for to in self.opentrack:
-            from livetrack.publish.opentrack import Opentrack
+            from livetrack.outputs.opentrack import Opentrack
 
             outputs.append(OneSource(stack.enter_context(closing(Opentrack(to))), first_source))
         for to in self.osc:
-            from livetrack.publish.osc import OscSender
+            from livetrack.outputs.osc import OscSender
 
             outputs.append(OneSource(stack.enter_context(closing(OscSender(to))), first_source))
         for at in self.websocket:

@@ -26,9 +26,9 @@ _JOINING = 0.4  # seconds in which subscribers that are waiting try to connect a
 def replay(recording: Path, speed: float, loop: bool, **values: Any) -> None:
     """Publish RECORDING again: a file from `run --record`, or a .jsonl from `track`."""
     stopped, destinations = options.stop_on_signals(), outputs.Destinations.taken_from(values)
+    from livetrack.outputs.packet import Outputs
+    from livetrack.outputs.recording import read_recording
     from livetrack.pipeline.replay import replay
-    from livetrack.publish.outputs import Outputs
-    from livetrack.publish.recording import read_recording
 
     first_source = next(read_recording(recording))["source"]
     with ExitStack() as stack:

@@ -14,8 +14,8 @@ import click
 from livetrack.cli import options, outputs
 from livetrack.cli.status import StatusLine
 from livetrack.limits import MAX_SOURCES
+from livetrack.outputs.network import HostPort
 from livetrack.pipeline.settings import Settings
-from livetrack.publish.network import HostPort
 
 if TYPE_CHECKING:
     from livetrack.capture.source import Source
@@ -72,7 +72,7 @@ def run(
     with ExitStack() as stack:
         # Bound before the slow imports, so that waiting subscribers have joined by the first frame.
         publisher = destinations.publisher(stack)
-        from livetrack.publish.outputs import Outputs
+        from livetrack.outputs.packet import Outputs
 
         found = [settings.source(source) for source in sources]
         names = _distinct([*names, *(source.name for source in found[len(names) :])])
@@ -121,9 +121,14 @@ def _distinct(names: list[str]) -> tuple[str, ...]:
 
 def _recorder(path: Path, sources: "list[Source]", settings: Settings, overwrite: bool) -> Any:
     from livetrack.archive import check_writable
-    from livetrack.publish.recording import Recorder
+    from livetrack.outputs.recording import Recorder
 
-    inputs = [settings.model, settings.gestures, *(source.path for source in sources)]
+    inputs = [
+        settings.model,
+        settings.gestures,
+        settings.profile,
+        *(source.path for source in sources),
+    ]
     options.check_output(path, list(filter(None, inputs)), overwrite)
     check_writable(path)
     return Recorder(path)

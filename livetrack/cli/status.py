@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tqdm import tqdm
 
-    from livetrack.publish.outputs import Packet
+    from livetrack.outputs.packet import Packet
 
 _REFRESH, _REFRESH_IN_LOG = 0.5, 5.0  # seconds
 _PREFIXES = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}

@@ -49,7 +49,7 @@ def teach(
     From a clip it takes the span from --start to --end. Begin and end with the face at rest.
     """
     from livetrack.capture.reader import find_source
-    from livetrack.tracking.lesson import Lesson
+    from livetrack.gestures.lesson import Lesson
 
     if end is not None and end <= (start or 0):
         raise GestureError("--end must come after --start")

@@ -51,10 +51,10 @@ def _jobs(
 ) -> dict[Path, list[Path]]:
     """Each file's outputs, all checked before any work is done."""
     from livetrack.archive import check_writable, make_folder
-    from livetrack.publish.files import check_format
+    from livetrack.outputs.files import check_format
 
     paths = [Path(name) if os.path.exists(name) else open_file(name).path for name in files]
-    inputs = [*paths, *filter(None, (settings.model, settings.gestures))]
+    inputs = [*paths, *filter(None, (settings.model, settings.gestures, settings.profile))]
     jobs, taken = {}, set()
     for path in dict.fromkeys(paths):
         jobs[path] = [Path(p.replace("{name}", path.absolute().stem)) for p in patterns]

@@ -32,7 +32,7 @@ def train(
     from livetrack.annotations.folder import read_annotations
     from livetrack.archive import check_writable, write_archive
     from livetrack.behaviour.regions import is_region_name
-    from livetrack.publish.files import save_picture
+    from livetrack.outputs.files import save_picture
     from livetrack.training import fit, report
     from livetrack.training.examples import load_examples
 

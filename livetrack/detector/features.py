@@ -36,10 +36,12 @@ LENGTH = TEXTURE + 25 + ORIENTATIONS * len(_CELLS)
 
 
 def expit(log_odds: Any) -> Any:
+    """The logistic function."""
     return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
 
 
 def standardised(crop: np.ndarray) -> np.ndarray:
+    """A grey crop as floats, whatever its exposure."""
     mean, deviation = cv2.meanStdDev(crop)
     return (crop - np.float32(mean.item())) * np.float32(1 / (deviation.item() + 4))
 

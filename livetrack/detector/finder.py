@@ -1,5 +1,6 @@
 """Finds where objects may be, anywhere in a frame, one tile of a pyramid at a time."""
 
+import cmath
 import math
 from abc import ABC, abstractmethod
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from livetrack.shape.similarity import Similarity
 LEVEL_RATIO = 2.3
 _TILE = (320, 240)
 _OVERLAP = 56
+_MAX_RIVALS = 3
 
 
 class Tile(NamedTuple):
@@ -29,16 +31,26 @@ class Tile(NamedTuple):
 
 
 class Proposal(NamedTuple):
+    """Where an object may be, in the picture's pixels."""
+
     score: float
     centre: complex
     extent: complex  # the side of the object's crop, turned by its roll
+    rivals: tuple["Proposal", ...] = ()  # less likely framings of the same place
 
-    def placement(self, size: int) -> Similarity:
+    @classmethod
+    def of(cls, similarity: Similarity, size: int) -> "Proposal":
+        """What the finder would say of the object in a crop of that size."""
+        linear, shift = similarity
+        return cls(1.0, shift + linear * (size - 1) / 2 * (1 + 1j), linear * size)
+
+    def similarity(self, size: int) -> Similarity:
         """From the pixels of its crop, at that size, to the picture's."""
         linear = self.extent / size
         return Similarity(linear, self.centre - linear * (size - 1) / 2 * (1 + 1j))
 
     def overlaps(self, other: "Proposal") -> bool:
+        """Whether the two are of the same object."""
         reach = 0.42 * max(abs(self.extent), abs(other.extent))
         return abs(self.centre - other.centre) < reach
 
@@ -50,20 +62,36 @@ def _spans(length: int, tile: int, step: float) -> list[tuple[int, int]]:
 
 
 def distinct(proposals: list[Proposal]) -> list[Proposal]:
-    """The best of each group that overlaps, best first."""
-    kept: list[Proposal] = []
+    """The best of each group that overlaps, best first. Other sizes and rolls are its rivals."""
+    groups: list[list[Proposal]] = []
     for proposal in sorted(proposals, key=lambda p: -p.score):
-        if not any(proposal.overlaps(other) for other in kept):
-            kept.append(proposal)
-    return kept
+        group = next((g for g in groups if _is_same_place(proposal, g[0])), None)
+        if group is None:
+            groups.append([proposal])
+        elif len(group) <= _MAX_RIVALS and not any(_is_alike(proposal, p) for p in group):
+            group.append(proposal)
+    return [best._replace(rivals=tuple(rivals)) for best, *rivals in groups]
+
+
+def _is_same_place(a: Proposal, b: Proposal) -> bool:
+    return a.overlaps(b) and 1 / LEVEL_RATIO < abs(a.extent / b.extent) < LEVEL_RATIO
+
+
+def _is_alike(a: Proposal, b: Proposal) -> bool:
+    """Whether the local detectors would reach the same answer from both."""
+    zoom, roll = (change := cmath.log(a.extent / b.extent)).real, change.imag
+    return math.hypot(1.6 * zoom, roll, 2.5 * abs((a.centre - b.centre) / b.extent)) < 0.6
 
 
 class Finder(ABC):
+    """Proposes places for the local detectors to check."""
+
     largest_step = 2.3
     """Of the pyramid's finest level, so it sets the smallest object that is found."""
 
     @abstractmethod
-    def scan(self, image: np.ndarray, tile: Tile) -> list[Proposal]: ...
+    def scan(self, image: np.ndarray, tile: Tile) -> list[Proposal]:
+        """The proposals in one tile, in the picture's pixels."""
 
     def pyramid(self, width: int, height: int) -> list[list[Tile]]:
         """The tiles of each level, coarsest first."""

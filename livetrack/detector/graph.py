@@ -1,5 +1,8 @@
 """The probabilistic graph over landmark positions: equations 1, 2 and 6 of the graph paper."""
 
+import copy
+
+import cv2
 import numpy as np
 
 from livetrack.shape.similarity import Reference, as_points
@@ -30,6 +33,12 @@ class Graph:
         pull = -np.linalg.inv(self.blocks) @ self.precision.reshape(len(points), 2, -1)
         self.predictor = pull + np.eye(2 * len(points)).reshape(pull.shape)
 
+    def weighted(self, factor: float) -> "Graph":
+        """The same graph, with its weight against texture multiplied."""
+        graph = copy.copy(self)
+        graph.precision, graph.blocks = factor * self.precision, factor * self.blocks
+        return graph
+
     def energy(self, deviations: np.ndarray) -> np.ndarray:
         """-log P, up to a constant, of (..., 2 * points) deviations from the mean."""
         return 0.5 * ((deviations @ self.precision) * deviations).sum(axis=-1)
@@ -51,7 +60,8 @@ class Graph:
         system, own = rows.take(coordinates, axis=1), np.arange(len(free))
         system.reshape(len(free), 2, -1, 2)[own, :, own] += weights + 1e-6 * _IDENTITY
         # x = d + s, where (Q + W) s = -Q d
-        steps = np.linalg.solve(system, rows @ as_points(deviations).ravel())
+        pull = rows.dot(as_points(deviations).ravel())[:, None]
+        steps = cv2.solve(system, pull, None, cv2.DECOMP_CHOLESKY)[1].ravel()
         reconciled = deviations.copy()
         reconciled[free] -= steps.view(complex)
         return reconciled

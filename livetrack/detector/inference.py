@@ -11,7 +11,7 @@ _SETTLED = 0.8  # a landmark whose detector and conditional are both this sure i
 
 
 def choose(
-    graph: Graph, candidates: np.ndarray, confidences: np.ndarray, floor: float, sweeps: int = 2
+    graph: Graph, candidates: np.ndarray, confidences: np.ndarray, floor: float, sweeps: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Maximise (3) over each landmark's candidates and the place that the graph expects it.
 

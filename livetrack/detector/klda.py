@@ -4,7 +4,7 @@ A wide search gives the graph its candidates. Finer passes then work from the gr
 patches that turn with the part they lie on, such as a finger.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from livetrack.detector import features
 from livetrack.detector.features import expit
 from livetrack.detector.graph import Graph
-from livetrack.detector.reading import Reading
+from livetrack.detector.measurement import Measurement
 from livetrack.shape.warp import local_affine_maps
 
 WIDE_PITCH, FINE_PITCHES = 1.6, (1.6, 1.2, 0.9)  # crop pixels between a patch's samples
@@ -70,6 +70,8 @@ class Offsets(NamedTuple):
 
 
 class FinePass(NamedTuple):
+    """One sub-pixel pass, on patches whose samples are `pitch` crop pixels apart."""
+
     pitch: float
     discriminants: Discriminants
     offsets: Offsets
@@ -83,14 +85,15 @@ class FinePass(NamedTuple):
         regressions, precisions = self.offsets
         steps = (described[:, None] @ regressions[:, :-1])[:, 0] + regressions[:, -1]
         seen = shape + turns * (steps[:, 0] + 1j * steps[:, 1])
-        pose = graph.reference.onto(shape)
-        axes = turns * abs(pose.linear) / pose.linear
+        similarity = graph.reference.onto(shape)
+        axes = turns * abs(similarity.linear) / similarity.linear
         rotations = np.array([[axes.real, -axes.imag], [axes.imag, axes.real]]).transpose(2, 0, 1)
         trusted = (0.02 + expit(odds + 1))[:, None, None] * precisions
         deviations = graph.reconcile(
-            pose.undo(seen) - graph.reference.shape, rotations @ trusted @ rotations.swapaxes(1, 2)
+            similarity.undo(seen) - graph.reference.shape,
+            rotations @ trusted @ rotations.swapaxes(1, 2),
         )
-        return pose.apply(graph.reference.shape + deviations), odds
+        return similarity.apply(graph.reference.shape + deviations), odds
 
 
 class Turns:
@@ -105,6 +108,8 @@ class Turns:
 
 
 class KldaDetectors:
+    """The local detectors of a model from `livetrack train`."""
+
     follows = True
 
     def __init__(self, arrays: Mapping[str, np.ndarray], graph: Graph) -> None:
@@ -127,14 +132,16 @@ class KldaDetectors:
         self._wide_pitch = float(arrays["wide_pitch"])
         self._threshold = float(arrays["presence_threshold"])
 
-    def read(self, crop: np.ndarray, near: np.ndarray | None = None) -> Reading:
-        image = features.standardised(crop)
-        return self._search(image) if near is None else self._refine(image, near)
+    def measure(
+        self, crops: Sequence[np.ndarray], guesses: Sequence[np.ndarray] | None = None
+    ) -> list[Measurement]:
+        images = map(features.standardised, crops)
+        return list(map(self._refine, images, guesses) if guesses else map(self._search, images))
 
-    def candidates(self, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
-        return reading.features
+    def candidates(self, measurement: Measurement) -> tuple[np.ndarray, np.ndarray]:
+        return measurement.features
 
-    def _search(self, image: np.ndarray) -> Reading:
+    def _search(self, image: np.ndarray) -> Measurement:
         cells, members, priors = self._regions
         described = features.describe(image, cells, self._wide_pitch, np.ones(1))
         odds = self._wide.log_ratios((described @ self._wide.projection)[members])
@@ -148,9 +155,9 @@ class KldaDetectors:
         peaks = odds.max(axis=1)
         presence = float(expit(peaks.mean() - self._threshold))
         errors = GRID_PITCH + np.abs(shape - best)
-        return Reading(shape, errors, expit(peaks), presence, (candidates, confidences))
+        return Measurement(shape, errors, expit(peaks), presence, (candidates, confidences))
 
-    def _refine(self, image: np.ndarray, shape: np.ndarray) -> Reading:
+    def _refine(self, image: np.ndarray, shape: np.ndarray) -> Measurement:
         for fine in self._passes:
             turns = self._turns(shape)
             described = features.describe(image, shape, fine.pitch, turns)
@@ -158,7 +165,7 @@ class KldaDetectors:
         visible = expit(odds + 2).astype(np.float32)
         evidence = float(odds.mean())
         presence = float(expit(_DECISIVENESS * (evidence - self._threshold)))
-        return Reading(shape, 2.8 - 1.8 * visible, visible, presence, evidence)
+        return Measurement(shape, 2.8 - 1.8 * visible, visible, presence, evidence)
 
 
 def _peaks(places: np.ndarray, masses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,119 +1,193 @@
 """From a rough place in a picture to landmarks: the local detectors, then the graph."""
 
-from collections.abc import Iterable, Iterator
+import cmath
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
+from livetrack.config import DEFAULTS, TrackerConfig
 from livetrack.detector.finder import Proposal
 from livetrack.detector.inference import choose
+from livetrack.detector.measurement import Measurement
 from livetrack.detector.model import Model
-from livetrack.detector.reading import Reading
 from livetrack.shape.crop import cut
-from livetrack.shape.similarity import IDENTITY, Similarity
+from livetrack.shape.similarity import Similarity
 
-_GLIMPSE = 0.1  # the presence that a roughly placed crop needs, to earn a second look
-FOUND = 0.55  # confidence
+_MAX_REFRAMINGS = 2
 _SMALLEST = 20  # pixels across a face's crop
-GRAPH_FLOOR = 1e-3  # the gamma of the graph's own candidate
-_DOUBTFUL_ERROR = 3.0  # crop pixels, about 7% of the distance between the eye corners
 
 
-class Sighting(NamedTuple):
-    """One look at a face."""
+class Detection(NamedTuple):
+    """The local detectors' measurement of one crop, and where that crop lies."""
 
-    placement: Similarity  # from the crop to the picture
+    similarity: Similarity  # from the crop to the picture
     crop: np.ndarray
-    reading: Reading
+    measurement: Measurement
+    landmarks: np.ndarray  # (landmarks,) complex, in the crop: the first of the measured points
+    confidence: float  # 0 to 1
 
     @property
     def shape(self) -> np.ndarray:
-        return self.placement.apply(self.reading.shape)
+        """The complex landmarks in the picture."""
+        return self.similarity.apply(self.landmarks)
 
-    @property
-    def confidence(self) -> float:
-        """1 for a face whose landmarks are expected to be exact; a half at the doubtful error."""
-        error = float(self.reading.errors.sum()) / len(self.reading.errors)
-        return self.reading.presence / (1 + (error / _DOUBTFUL_ERROR) ** 4)
-
-    def visible(self, size: tuple[int, int]) -> np.ndarray:
-        """The detectors' own judgement, and 0 outside a picture of that width and height."""
-        middle = complex(size[0] - 1, size[1] - 1) / 2
-        away = self.placement.shift + self.placement.linear * len(self.crop) / 2 * (1 + 1j) - middle
-        reach = 0.75 * abs(self.placement.linear) * len(self.crop)
+    def visible(self, size: tuple[int, ...]) -> np.ndarray:
+        """The detectors' judgement of each point, and 0 outside a picture of shape `size`."""
+        middle, (linear, shift) = complex(size[1] - 1, size[0] - 1) / 2, self.similarity
+        away = shift + linear * len(self.crop) / 2 * (1 + 1j) - middle
+        reach = 0.75 * abs(linear) * len(self.crop)
         if abs(away.real) + reach < middle.real and abs(away.imag) + reach < middle.imag:
-            return self.reading.visible
-        shape = self.shape - middle
-        inside = (np.abs(shape.real) <= size[0] / 2) & (np.abs(shape.imag) <= size[1] / 2)
-        return self.reading.visible * inside
+            return self.measurement.visible
+        points = self.measurement.points * linear + (shift - middle)
+        inside = (np.abs(points.real) <= size[1] / 2) & (np.abs(points.imag) <= size[0] / 2)
+        return self.measurement.visible * inside
 
-    def plausible(self, size: tuple[int, int]) -> bool:
-        """Whether a face of this size, in this place, could be seen in such a picture."""
-        side = abs(self.placement.linear) * len(self.crop)
-        middle = self.placement.shift + self.placement.linear * len(self.crop) / 2 * (1 + 1j)
-        beyond = max(-middle.real, -middle.imag, middle.real - size[0], middle.imag - size[1])
-        return _SMALLEST <= side <= 4 * min(size) and beyond < 0.2 * side
-
-
-def look(model: Model, image: np.ndarray, placement: Similarity) -> Sighting:
-    """Read one crop, knowing no more than that the object is about there."""
-    crop = cut(image, placement, model.crop_size)
-    return Sighting(placement, crop, model.detectors.read(crop))
+    def is_plausible(self, size: tuple[int, ...]) -> bool:
+        """Whether a face this large, in this place, could be seen in a picture of shape `size`."""
+        side = abs(self.similarity.linear) * len(self.crop)
+        middle = self.similarity.shift + self.similarity.linear * len(self.crop) / 2 * (1 + 1j)
+        beyond = max(-middle.real, -middle.imag, middle.real - size[1], middle.imag - size[0])
+        return _SMALLEST <= side <= 4 * min(size[:2]) and beyond < 0.2 * side
 
 
-def look_at(
-    model: Model, image: np.ndarray, shape: np.ndarray, offset: Similarity = IDENTITY
-) -> Sighting:
-    """Read the crop that frames `shape`, or one that is `offset` from it."""
-    placement = model.reference.onto(shape).after(offset)
-    crop = cut(image, placement, model.crop_size)
-    return Sighting(placement, crop, model.detectors.read(crop, placement.undo(shape)))
+class Locator:
+    """Runs a model's detectors and graph on pictures."""
 
+    def __init__(self, model: Model, config: TrackerConfig = DEFAULTS) -> None:
+        self.model, self.config = model, config
+        self.graph = model.graph.weighted(config.graph_weight)
 
-def proposal_of(model: Model, pose: Similarity) -> Proposal:
-    """What the finder would say of a face that is already known."""
-    return Proposal(
-        1.0, pose.shift + pose.linear * model.crop_middle, pose.linear * model.crop_size
-    )
+    def measure(
+        self,
+        similarities: Sequence[Similarity],
+        crops: Sequence[np.ndarray],
+        guesses: Sequence[np.ndarray] | None = None,
+    ) -> list[Detection]:
+        """Measure crops in one batch. `guesses` are roughly where their landmarks are."""
+        model, detections = self.model, []
+        half = self.config.half_confidence_error * model.crop_size * model.landmarks
+        measurements = model.detectors.measure(crops, guesses)
+        for similarity, crop, seen in zip(similarities, crops, measurements, strict=True):
+            error = sum(seen.errors[: model.landmarks].tolist())
+            confidence = seen.presence / (1 + (error / half) ** 4)
+            landmarks = seen.points[: model.landmarks]
+            detections.append(Detection(similarity, crop, seen, landmarks, confidence))
+        return detections
 
+    def can_see_eyes(self, similarity: Similarity, points: np.ndarray) -> bool:
+        """Whether the eye network gains on the face network, for these points of a crop."""
+        eyes, side = self.model.eyes, abs(similarity.linear) * self.model.crop_size
+        return eyes is not None and side >= self.config.eye_network_size and eyes.are_apart(points)
 
-def infer(model: Model, sighting: Sighting) -> np.ndarray:
-    """The shape that the graph chooses among a sighting's candidates, in the picture."""
-    candidates, confidences = model.detectors.candidates(sighting.reading)
-    pose = model.reference.onto(sighting.reading.shape)
-    shape = choose(model.graph, pose.undo(candidates), confidences, GRAPH_FLOOR)[0]
-    return sighting.placement.after(pose).apply(shape)
+    def refine_eyes(
+        self, image: np.ndarray, faces: Iterable[tuple[Similarity, Measurement]]
+    ) -> None:
+        """Improve each measurement's lids and irises in place. The similarities place the crops."""
+        seen = [face for face in faces if self.can_see_eyes(face[0], face[1].points)]
+        if seen and self.model.eyes:
+            self.model.eyes.refine(image, seen)
 
+    def search(self, image: np.ndarray, similarity: Similarity) -> Detection:
+        """Measure one crop, knowing no more than that the object is about there."""
+        return self.measure([similarity], [cut(image, similarity, self.model.crop_size)])[0]
 
-def fit(model: Model, image: np.ndarray, first: Sighting) -> Sighting:
-    """From a rough look to a good one."""
-    # The graph allows for neither roll nor scale, so the second crop takes them out.
-    shape = infer(model, first)
-    if model.detectors.follows:
-        shape = infer(model, look(model, image, model.reference.onto(shape)))
-    return look_at(model, image, shape)
+    def look_at(self, image: np.ndarray, shape: np.ndarray) -> Detection:
+        """Measure the crop that frames the complex landmarks `shape`."""
+        similarity = self.model.reference.onto(shape)
+        crop = cut(image, similarity, self.model.crop_size)
+        return self.measure([similarity], [crop], [similarity.undo(shape)])[0]
 
+    def infer(self, searched: Detection) -> np.ndarray:
+        """The landmarks that the graph chooses among a search's candidates, in the picture."""
+        model, config = self.model, self.config
+        candidates, confidences = model.detectors.candidates(searched.measurement)
+        upright = model.reference.onto(searched.landmarks)
+        candidates, confidences = candidates[: model.landmarks], confidences[: model.landmarks]
+        settings = config.graph_floor, config.gibbs_sweeps
+        shape = choose(self.graph, upright.undo(candidates), confidences, *settings)[0]
+        return searched.similarity.after(upright).apply(shape)
 
-def acquire(model: Model, image: np.ndarray, proposal: Proposal) -> Sighting | None:
-    """A well-framed look at the face that the finder proposes, if there really is one."""
-    first = look(model, image, proposal.placement(model.crop_size))
-    if first.reading.presence < _GLIMPSE:
-        return None
-    sighting = fit(model, image, first)
-    if sighting.reading.presence > 0.9 and sighting.confidence < FOUND:  # a profile, perhaps
-        sighting = look_at(model, image, sighting.shape)
-    size = (image.shape[1], image.shape[0])
-    return sighting if sighting.confidence > FOUND and sighting.plausible(size) else None
+    def reconciled(self, landmarks: np.ndarray, errors: np.ndarray) -> np.ndarray:
+        """The most likely landmarks under the graph, given ones with those expected errors."""
+        if self.model.detectors.follows:  # they work under the graph already
+            return landmarks
+        reference = self.model.reference
+        upright = reference.onto(landmarks)
+        deviations = upright.undo(landmarks) - reference.shape
+        deviations = self.graph.reconcile(deviations, errors[: len(landmarks)] ** -2)
+        return upright.apply(reference.shape + deviations)
 
+    def fit(self, image: np.ndarray, searched: Detection) -> Detection:
+        """From a roughly placed crop to a well-framed one."""
+        # The graph allows for neither roll nor scale, so the second crop takes them out.
+        shape = self.infer(searched)
+        if self.model.detectors.follows:
+            shape = self.infer(self.search(image, self.model.reference.onto(shape)))
+            return self.look_at(image, shape)
+        found = self.look_at(image, shape)
+        for _ in range(_MAX_REFRAMINGS):
+            found = self.well_framed(image, found, strictness=2)
+        return found
 
-def acquire_all(
-    model: Model, image: np.ndarray, proposals: Iterable[Proposal]
-) -> Iterator[Sighting]:
-    """Each face once, however many proposals lead to it."""
-    places: list[Proposal] = []
-    for proposal in proposals:
-        if not any(map(proposal.overlaps, places)) and (found := acquire(model, image, proposal)):
-            place = proposal_of(model, model.reference.onto(found.shape))
-            if not any(map(place.overlaps, places)):
-                places.append(place)
-                yield found
+    def well_framed(
+        self, image: np.ndarray, detection: Detection, strictness: float = 1
+    ) -> Detection:
+        """The detection, or another if the face was far from the middle of its crop."""
+        reference, config = self.model.reference, self.config
+        linear, shift = reference.onto(detection.landmarks)
+        away = abs((linear - 1) * reference.centre + shift) + reference.radius * abs(
+            cmath.log(linear)
+        )
+        is_there = detection.measurement.presence > config.glimpse_presence
+        if is_there and strictness * away > config.misframing * len(detection.crop):
+            return self.look_at(image, detection.shape)
+        return detection
+
+    def acquire(self, image: np.ndarray, proposal: Proposal) -> Detection | None:
+        """A well-framed detection of the face that the finder proposes, if there really is one."""
+        config, framings = self.config, [proposal, *proposal.rivals]
+        if proposal.score > config.likely_score and not self.model.detectors.follows:
+            framings.append(proposal._replace(extent=-proposal.extent))  # a head, but which way up?
+        best = None
+        for framing in framings:
+            searched = self.search(image, framing.similarity(self.model.crop_size))
+            if searched.measurement.presence > config.glimpse_presence:
+                found = self.fit(image, searched)
+                least = best.confidence if best else config.found_confidence
+                best = (
+                    found if found.confidence > least and found.is_plausible(image.shape) else best
+                )
+            if best and best.confidence > config.clear_confidence:
+                return best
+        return best if best and self._is_confirmed(best) else None
+
+    def _is_confirmed(self, detection: Detection) -> bool:
+        """Reframing seeks out what looks most like a face. A real one does in a mirror too."""
+        if self.model.mirror is None:
+            return True
+        (mirrored,) = self.measure([detection.similarity], [cv2.flip(detection.crop, 1)])
+        return mirrored.confidence > self.config.found_confidence
+
+    def acquire_all(self, image: np.ndarray, proposals: Iterable[Proposal]) -> Iterator[Detection]:
+        """Each face once, however many proposals lead to it.
+
+        From the first unclear one on, they wait until the end, since a later look may be better.
+        """
+        faces: dict[Proposal, Detection] = {}
+        given, clear = 0, self.config.clear_confidence
+        for proposal in proposals:
+            if any(proposal.overlaps(place) and d.confidence > clear for place, d in faces.items()):
+                continue
+            if found := self.acquire(image, proposal):
+                place = Proposal.of(self.model.reference.onto(found.shape), self.model.crop_size)
+                others = [faces[other].confidence for other in faces if place.overlaps(other)]
+                if max(others, default=0) < min(found.confidence, clear):
+                    faces = {p: d for p, d in faces.items() if not place.overlaps(p)} | {
+                        place: found
+                    }
+                    if found.confidence > clear and given == len(faces) - 1:
+                        given += 1
+                        yield found
+        yield from sorted(list(faces.values())[given:], key=lambda d: -abs(d.similarity.linear))

@@ -8,74 +8,110 @@ from pathlib import Path
 import numpy as np
 
 from livetrack.archive import read_archive
-from livetrack.detector.dense import DenseGraph
+from livetrack.detector import older_models
+from livetrack.detector.dense import DenseGraph, MeshGraph
+from livetrack.detector.expression import ExpressionReader
+from livetrack.detector.eyes import EyeNetwork
 from livetrack.detector.finder import Finder, Tile
 from livetrack.detector.graph import Graph
 from livetrack.detector.klda import KldaDetectors
-from livetrack.detector.network import NetworkDetectors
+from livetrack.detector.measurement import LocalDetectors
+from livetrack.detector.network_detectors import NetworkDetectors
 from livetrack.detector.network_finder import NetworkFinder
-from livetrack.detector.reading import LocalDetectors
 from livetrack.detector.template_finder import TemplateFinder
 from livetrack.errors import ModelError
 from livetrack.limits import MAX_POINTS
 from livetrack.shape import ibug
+from livetrack.shape.head import SHIPPED, Head, shipped_head
 from livetrack.shape.model import ShapeModel
+from livetrack.shape.similarity import IDENTITY, Reference, SolidReference, as_complex
 
-FORMAT_VERSION = 2
-IBUG = "ibug-68"
-SHIPPED = Path(__file__).parents[1] / "models" / "face" / "model.npz"
+FORMAT_VERSION = 3
 
 ModelPath = str | os.PathLike[str]
 
 
 class Model:
-    """Everything that was learned. It holds no state, so trackers share one."""
+    """Everything that was learned. It holds no state, so trackers share one.
+
+    Its points are the landmarks, and then any others that its detectors measure.
+    """
 
     finder: Finder
     detectors: LocalDetectors
 
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
-        self.name = str(arrays.get("name", "face"))
-        self.is_face = str(arrays.get("markup", IBUG)) == IBUG
-        self.inner = ibug.INNER if self.is_face else slice(None)
-        """The landmarks that have the object on every side, as far as is known."""
-        self.crop_size = int(arrays["crop_size"])
+        self.name, self.is_face = str(arrays["name"]), str(arrays["markup"]) == ibug.MARKUP
+        self.crop_size, self.texture_side = int(arrays["crop_size"]), int(arrays["texture_side"])
         self.crop_middle = (self.crop_size - 1) / 2 * (1 + 1j)
-        self.texture_side = int(arrays["texture_side"])
-        points = len(arrays["mean"])
-        if points > MAX_POINTS or not 8 <= self.texture_side <= self.crop_size <= 256:
+        self.mean_points = np.append(arrays["mean"], arrays.get("extra_mean", []))
+        """(points,) complex, in the crop."""
+        self.landmarks = len(arrays["mean"])
+        """How many of the points are landmarks."""
+        self.inner = ibug.INNER if self.is_face else slice(self.landmarks)
+        """The landmarks that have the object on every side, as far as is known."""
+        if (
+            len(self.mean_points) > MAX_POINTS
+            or not 8 <= self.texture_side <= self.crop_size <= 256
+        ):
             raise ValueError("the model's sizes are not such as livetrack makes")
-        self.shape = ShapeModel(arrays["mean"], arrays["covariance"], arrays["triangles"])
-        self.reference = self.shape.reference
+        self.followers = arrays.get("followers")
+        """(points, 3, landmarks, 2): how each point's x, y and z move with the landmarks."""
+        self.mirror = arrays.get("mirror")
+        """(points,): which takes each one's place in a mirror, if the detectors can read one."""
+        kind = str(arrays["kind"])
+        self.reference = (SolidReference if kind == "network" else Reference)(arrays["mean"])
+        self.shape = ShapeModel(self.reference, arrays["covariance"], arrays["triangles"])
         self.graph = Graph(
             self.reference, arrays["covariance"], float(arrays["alpha"]), float(arrays["weight"])
         )
-        self.dense, self.detected = None, np.arange(points)
-        """The graph of every annotated point, and which of them the detectors find."""
-        if "dense_mean" in arrays:
-            self.dense = DenseGraph(arrays["dense_mean"], arrays["dense_modes"])
-            self.detected = arrays["detected"]
+        if kind == "network":
+            self.finder, self.detectors = NetworkFinder(arrays), NetworkDetectors(arrays)
+        elif kind == older_models.VERSION_1_KIND:
+            self.finder = older_models.Version1Finder(arrays)
+            self.detectors = older_models.Version1Detectors(arrays)
+        elif kind == "klda":
+            self.finder, self.detectors = TemplateFinder(arrays), KldaDetectors(arrays, self.graph)
+        else:
+            raise ValueError(f"a model cannot be of the kind {kind!r}")
+        self.eyes = EyeNetwork(arrays) if "eyes" in arrays else None
+        self.head = Head(arrays) if self.is_face else None
+        self.expression = ExpressionReader(arrays) if "expression_rest" in arrays else None
         self.identity = None
         """The mean texture, and the basis that tells people apart."""
-        if "landmarks" in arrays:
+        if "identity_basis" in arrays:
             self.identity = arrays["mean_texture"], arrays["identity_basis"]
-            self.finder = NetworkFinder(arrays["finder"].tobytes())
-            self.detectors = NetworkDetectors(
-                arrays["landmarks"].tobytes(), arrays["candidates"].tobytes()
-            )
-        else:
-            self.finder, self.detectors = TemplateFinder(arrays), KldaDetectors(arrays, self.graph)
+        self.dense, self.detected = None, np.arange(self.landmarks)
+        """The graph of every annotated point, and which of them are the landmarks."""
+        if "dense_mean" in arrays:
+            shown = slice(arrays.get("dense_count"))
+            mean, modes = (arrays[key][..., shown, :2] for key in ("dense_mean", "dense_modes"))
+            self.dense = DenseGraph(as_complex(mean), as_complex(modes))
+            self.detected = arrays["detected"][: self.landmarks]
+        self.mesh = MeshGraph(arrays) if "mesh" in arrays else None
 
 
 def _tried(arrays: Mapping[str, np.ndarray]) -> Model:
     """Parts that do not fit each other fail here, and not in the middle of a stream."""
     with np.errstate(divide="raise", invalid="raise", over="raise"):
-        model = Model(arrays)
+        model = Model(dict(older_models.migrated(arrays, shipped_head)))
         crop, mean = np.zeros((model.crop_size,) * 2, np.uint8), model.reference.shape
         model.finder.scan(crop, Tile(0, 0, *crop.shape, 1))
-        readings = [model.detectors.read(crop, near) for near in (None, mean)]
-        check = sum((reading.shape - mean).sum() + reading.presence for reading in readings)
-        check += model.graph.precision.sum()
+        (searched,), (seen,) = (model.detectors.measure([crop], g) for g in (None, [mean]))
+        check = (seen.points - model.mean_points).sum() + seen.presence + searched.points.sum()
+        check += model.detectors.candidates(searched)[0].sum() + model.graph.precision.sum()
+        seen.points[:] = model.mean_points
+        if model.mirror is not None:
+            check += (seen.points[model.mirror] - seen.points).sum()
+        if model.eyes:
+            model.eyes.refine(crop, [(IDENTITY, seen)])
+        if seen.depths is not None:
+            check += np.einsum("pcld,p,l->", arrays["followers"][..., [0, 1]], seen.errors, mean)
+        if model.head:
+            fit = model.head.fit(seen.points, seen.depths)
+            check += np.log(fit.scale) + (
+                model.expression.check(fit) if model.expression else np.nan
+            )
         if model.dense:
             check += model.dense.complete(model.detected, mean).sum()
         if model.identity:

@@ -1,42 +1,48 @@
-"""The convolutional local detectors of the shipped face model."""
+"""Runs the ONNX graphs of a model."""
 
+import math
 import os
+from collections.abc import Sequence
 
+import cv2
 import numpy as np
-
-from livetrack.detector.reading import Reading
 
 # Unless told before it is imported, onnxruntime starts a thread that reports usage to its maker.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
 
+STANDARD_GAIN, STANDARD_ZERO = 24, 112  # grey levels of a standard deviation, and of the mean
+
 
 class Network:
-    """An ONNX graph with one input, run on the calling thread alone."""
+    """An ONNX graph with one input, run on the calling thread alone.
 
-    def __init__(self, onnx: bytes) -> None:
+    `onnx` holds the graph's bytes. `outputs` lists the names of its outputs, in order.
+    """
+
+    def __init__(self, onnx: np.ndarray) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(onnx, options, ["CPUExecutionProvider"])
-        self._input = self._session.get_inputs()[0].name
-        self._outputs = [output.name for output in self._session.get_outputs()]
+        session = onnxruntime.InferenceSession(onnx.tobytes(), options, ["CPUExecutionProvider"])
+        self._run, (given,) = session.run, session.get_inputs()
+        self._input, self.input_shape = given.name, given.shape
+        self.outputs = [output.name for output in session.get_outputs()]
 
-    def __call__(self, array: np.ndarray) -> list[np.ndarray]:
-        return self._session.run(self._outputs, {self._input: array})
+    def __call__(self, array: np.ndarray, outputs: Sequence[str]) -> list[np.ndarray]:
+        return self._run(outputs, {self._input: array})
 
 
-class NetworkDetectors:
-    follows = False
+def standardised(crops: Sequence[np.ndarray]) -> np.ndarray:
+    """Grey crops of one size as an (n, height, width) uint8 batch, whatever their exposure.
 
-    def __init__(self, landmarks: bytes, candidates: bytes) -> None:
-        self._landmarks, self._candidates = Network(landmarks), Network(candidates)
-
-    def read(self, crop: np.ndarray, near: np.ndarray | None = None) -> Reading:
-        points, errors, visible, presence, features = self._landmarks(crop)
-        return Reading(points.view(complex)[:, 0], errors, visible, presence.item(), features)
-
-    def candidates(self, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
-        points, confidences = self._candidates(reading.features)
-        return points.view(complex)[..., 0], confidences
+    Each is scaled by the mean and spread of its middle, so that a bright window has no say.
+    """
+    height, width = crops[0].shape
+    batch = np.empty((len(crops), height, width), np.uint8)
+    for number, crop in enumerate(crops):
+        mean, spread = cv2.meanStdDev(crop[height // 4 : -height // 4, width // 4 : -width // 4])
+        gain = STANDARD_GAIN / math.hypot(spread.item(), 2)
+        cv2.addWeighted(crop, gain, crop, 0, STANDARD_ZERO - gain * mean.item(), batch[number])
+    return batch

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Mapping
 
 import cv2
 import numpy as np
@@ -13,16 +14,16 @@ from livetrack.shape.similarity import resampling
 
 STRIDE = 16
 SIDE = 42.0  # a face's size in a tile, when the network gives a log size of 0
-# The network sees the logarithm of grey, which makes a face in the dark look like one in the light.
-BRIGHTNESS = np.log(np.arange(256, dtype=np.float32) + 12) - 4.5
 _CRAMPED = 80
 _MIN_LOGIT = -1.3
 _MAX_PER_TILE = 32
 
 
 class NetworkFinder(Finder):
-    def __init__(self, onnx: bytes) -> None:
-        self._network = Network(onnx)
+    """Proposes faces at any roll."""
+
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self._network, self._levels = Network(arrays["finder"]), arrays["finder_levels"]
 
     def scan(self, image: np.ndarray, tile: Tile) -> list[Proposal]:
         small = shrink(image[tile.y0 : tile.y1, tile.x0 : tile.x1], tile.step)
@@ -30,16 +31,20 @@ class NetworkFinder(Finder):
         margin = STRIDE if min(small.shape) < _CRAMPED else 0
         below, beside = (margin + -length % STRIDE for length in small.shape)
         padded = cv2.copyMakeBorder(small, margin, below, margin, beside, cv2.BORDER_REPLICATE)
-        cells = self._network(cv2.LUT(padded, BRIGHTNESS))[0]
-        rows, columns = np.nonzero(cells[0] > _MIN_LOGIT)
+        cells = self._cells(cv2.LUT(padded, self._levels))
+        rows, columns = np.nonzero(cells[..., 0] > _MIN_LOGIT)
         to_tile = resampling(STRIDE, -margin * (1 + 1j))
         to_frame = resampling(tile.step, complex(tile.x0, tile.y0)).after(to_tile)
-        hits = zip(cells[:, rows, columns].T.tolist(), columns.tolist(), rows.tolist(), strict=True)
+        hits = zip(cells[rows, columns].tolist(), columns.tolist(), rows.tolist(), strict=True)
         return [
             Proposal(
                 1 / (1 + math.exp(-logit)),
                 to_frame.linear * complex(column + dx, row + dy) + to_frame.shift,
-                tile.step * SIDE * cmath.exp(complex(log_size, roll)),
+                tile.step * SIDE * cmath.exp(complex(log_size, math.atan2(sin, cos))),
             )
-            for (logit, dx, dy, log_size, roll), column, row in sorted(hits)[-_MAX_PER_TILE:]
+            for (logit, dx, dy, log_size, cos, sin), column, row in sorted(hits)[-_MAX_PER_TILE:]
         ]
+
+    def _cells(self, levels: np.ndarray) -> np.ndarray:
+        """(rows, columns, 6): a logit, the offset in cells, the log size, cos roll, sin roll."""
+        return self._network(levels[None], ["cells"])[0][0]

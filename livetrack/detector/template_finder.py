@@ -44,6 +44,8 @@ def window_of(crop: np.ndarray) -> np.ndarray:
 
 
 class TemplateFinder(Finder):
+    """Proposes objects at the rolls that it was trained on."""
+
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         templates = arrays["finder_templates"]  # (rolls, CELLS, CELLS, ORIENTATIONS)
         self._rows = templates.transpose(1, 0, 2, 3).reshape(CELLS * len(templates), -1)
@@ -83,9 +85,9 @@ class TemplateFinder(Finder):
 
     def _framed(self, image: np.ndarray, proposal: Proposal) -> Proposal:
         """Moved, turned and scaled by regression, and scored where it comes to rest."""
-        _, centre, extent = proposal
+        centre, extent = proposal.centre, proposal.extent
         for _ in range(_FRAMING_STEPS):
-            crop = cut(image, Proposal(0, centre, extent).placement(2 * WINDOW), 2 * WINDOW)
+            crop = cut(image, Proposal(0, centre, extent).similarity(2 * WINDOW), 2 * WINDOW)
             outputs = window_of(crop) @ self._framing[:-1] + self._framing[-1]
             x, y, zoom, roll, match = outputs.clip(-2, 2).tolist()
             centre, extent = (

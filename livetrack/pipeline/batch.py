@@ -7,14 +7,12 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from livetrack.behaviour.signals import SIGNALS
 from livetrack.capture.files import length_and_rate
 from livetrack.errors import OutputError
+from livetrack.outputs.files import Write, open_output
+from livetrack.outputs.tables import Layout
 from livetrack.parallel import in_threads
 from livetrack.pipeline.settings import Settings
-from livetrack.publish.files import Write, open_output
-from livetrack.publish.tables import Layout
-from livetrack.tracking.texture import regions_for
 
 log = logging.getLogger("livetrack")
 
@@ -34,10 +32,7 @@ def track_file(
 ) -> Tally:
     """An output that fails is reported and removed, and the others go on."""
     source, tracker = settings.source(path), settings.tracker()
-    regions, model = regions_for(tracker.model), tracker.model
-    slots = {name: len(region.generic) for name, region in regions.by_name.items()}
-    signals = SIGNALS if model.is_face else ()
-    layout = Layout(settings.max_faces, len(model.reference.shape), slots, regions.phased, signals)
+    layout = Layout(settings.max_faces, tracker.blank_face())
     fps, frames, with_a_face = length_and_rate(path)[1], 0, 0
     writers: dict[Path, tuple[Write, ExitStack]] = {}
 

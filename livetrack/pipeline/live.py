@@ -7,10 +7,10 @@ from typing import Any
 
 from livetrack.capture.source import Source
 from livetrack.capture.thread import Capture
+from livetrack.message.writing import HEARTBEAT, Run
+from livetrack.outputs.packet import Packet
 from livetrack.pipeline.remote import Command, Remote
 from livetrack.pipeline.settings import Settings
-from livetrack.publish.message import HEARTBEAT, Run
-from livetrack.publish.outputs import Packet
 from livetrack.result import Result
 
 Commands = Callable[[], Iterable[Command]]

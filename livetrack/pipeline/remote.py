@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from livetrack.errors import LivetrackError
+from livetrack.gestures.lesson import Lesson
 from livetrack.result import Result
-from livetrack.tracking.lesson import Lesson
 from livetrack.tracking.tracker import Tracker
 
 _BASIS_EVERY = 0.3  # seconds

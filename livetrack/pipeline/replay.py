@@ -5,9 +5,9 @@ from collections.abc import Callable, Generator
 from pathlib import Path
 from typing import Any
 
-from livetrack.publish.message import HEARTBEAT, Message, new_run_id, to_message
-from livetrack.publish.outputs import Packet
-from livetrack.publish.recording import read_recording
+from livetrack.message.writing import HEARTBEAT, Message, new_run_id, to_message
+from livetrack.outputs.packet import Packet
+from livetrack.outputs.recording import read_recording
 from livetrack.result import Result
 
 

@@ -15,6 +15,8 @@ class Settings(NamedTuple):
     fov: float
     rotate: int
     mirror: bool
+    mesh: bool = False
+    profile: Path | None = None
     size: tuple[int, int] | None = None
     fps: float | None = None
     wait: bool = True  # for a camera that is absent at the start
@@ -22,7 +24,7 @@ class Settings(NamedTuple):
     def tracker(self) -> "Tracker":
         from livetrack.tracking.tracker import Tracker
 
-        return Tracker(self.model, self.max_faces, self.gestures, self.fov)
+        return Tracker(self.model, self.max_faces, self.gestures, self.fov, self.mesh, self.profile)
 
     def source(self, name: str | Path) -> "Source":
         from livetrack.capture.reader import find_source

@@ -11,9 +11,9 @@ from multiprocessing.connection import Connection, wait
 from typing import TYPE_CHECKING, Any
 
 from livetrack.errors import LivetrackError
+from livetrack.message.writing import Run, to_message
+from livetrack.outputs.packet import Packet
 from livetrack.pipeline.settings import Settings
-from livetrack.publish.message import Run, to_message
-from livetrack.publish.outputs import Packet
 from livetrack.result import Result, Status
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ class _Worker:
         else:
             log.log(*news)
 
-    def mind(self) -> Iterator[Packet]:
+    def supervise(self) -> Iterator[Packet]:
         silence = time.monotonic() - self._heard
         if self.ended:
             return
@@ -130,7 +130,7 @@ def track_many(
                     if command.get("source", worker.name) == worker.name:
                         worker.tell(command)
                 for worker in workers:
-                    yield from worker.mind()
+                    yield from worker.supervise()
         for worker in workers:
             yield from worker.end()
     finally:

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from livetrack.shape.similarity import Similarity, resampling
+from livetrack.shape.similarity import Similarity
 
 _MAX_STEP = 1.45  # source pixels for each crop pixel, beyond which the source is shrunk first
 _WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -23,19 +23,23 @@ def shrink(image: np.ndarray, step: float) -> np.ndarray:
     return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
 
 
-def cut(image: np.ndarray, placement: Similarity, size: int) -> np.ndarray:
-    """The size x size crop whose pixels `placement` maps into `image`. Borders are repeated."""
-    linear = placement.linear
-    centre = placement.shift + linear * (size - 1) / 2 * (1 + 1j)
+def cut(image: np.ndarray, similarity: Similarity, width: int, height: int = 0) -> np.ndarray:
+    """The grey crop whose pixels `similarity` maps into `image`. Borders are repeated.
+
+    It is square unless `height` is given.
+    """
+    linear, height = similarity.linear, height or width
+    centre = similarity.shift + linear * complex(width - 1, height - 1) / 2
     step = 1 << max(0, math.ceil(math.log2(abs(linear) / _MAX_STEP)))
-    reach = (abs(linear.real) + abs(linear.imag)) * size / 2 + 2 * step
-    x0, x1 = _span(centre.real, reach, image.shape[1], step)
-    y0, y1 = _span(centre.imag, reach, image.shape[0], step)
+    along, across = abs(linear.real) / 2, abs(linear.imag) / 2
+    x0, x1 = _span(centre.real, along * width + across * height + 2 * step, image.shape[1], step)
+    y0, y1 = _span(centre.imag, across * width + along * height + 2 * step, image.shape[0], step)
     patch = image[y0:y1, x0:x1]
     step = min(step, *patch.shape[:2])  # a sliver of a picture cannot be shrunk to nothing
-    to_patch = resampling(step, complex(x0, y0)).inverse().after(placement).matrix()
+    corner = complex(x0, y0) + (step - 1) / 2 * (1 + 1j)
+    to_patch = Similarity(linear / step, (similarity.shift - corner) / step).matrix()
     return cv2.warpAffine(
-        shrink(patch, step), to_patch, (size, size), None, _WARP, cv2.BORDER_REPLICATE
+        shrink(patch, step), to_patch, (width, height), None, _WARP, cv2.BORDER_REPLICATE
     )
 
 

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+MARKUP = "ibug-68"
 POINTS = 68
-JAW = range(17)
+JAW, CHIN = range(17), 8
 RIGHT_BROW, LEFT_BROW = range(17, 22), range(22, 27)
 NOSE_BRIDGE, NOSE_BASE = range(27, 31), range(31, 36)
 RIGHT_EYE, LEFT_EYE = range(36, 42), range(42, 48)
+EYES = slice(36, 48)
 OUTER_LIPS, INNER_LIPS = range(48, 60), range(60, 68)
 INNER = slice(17, 68)
 OUTER_EYE_CORNERS = (36, 45)

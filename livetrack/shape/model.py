@@ -6,6 +6,7 @@ from livetrack.shape.similarity import Reference, as_complex
 
 
 def areas(shape: np.ndarray, triangles: np.ndarray) -> np.ndarray:
+    """(triangles,): of (triangles, 3) indices into complex points."""
     a, b, c = shape[triangles].T
     return np.abs(((b - a).conj() * (c - a)).imag) / 2
 
@@ -13,11 +14,12 @@ def areas(shape: np.ndarray, triangles: np.ndarray) -> np.ndarray:
 class ShapeModel:
     """A mean shape, the covariance of shapes laid on it, and a triangulation."""
 
-    def __init__(self, mean: np.ndarray, covariance: np.ndarray, triangles: np.ndarray) -> None:
+    def __init__(self, reference: Reference, covariance: np.ndarray, triangles: np.ndarray) -> None:
+        mean = reference.shape
         counted = triangles.shape[1:] == (3,) and 0 < len(triangles) <= 2 * len(mean)
         if not (counted and (areas(mean, triangles) > 1e-6).all()):
             raise ValueError("the triangles do not cover the shape")
-        self.reference = Reference(mean)
+        self.reference = reference
         self.covariance = covariance
         self.triangles = triangles
 

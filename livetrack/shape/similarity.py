@@ -30,15 +30,19 @@ class Similarity(NamedTuple):
     shift: complex
 
     def apply(self, shape: np.ndarray) -> np.ndarray:
+        """The complex points, transformed."""
         return shape * self.linear + self.shift
 
     def undo(self, shape: np.ndarray) -> np.ndarray:
+        """The complex points, transformed back."""
         return (shape - self.shift) * (1 / self.linear)
 
     def inverse(self) -> Similarity:
+        """The transform that undoes this one."""
         return Similarity(1 / self.linear, -self.shift / self.linear)
 
     def after(self, first: Similarity) -> Similarity:
+        """`first`, and then this one."""
         return Similarity(self.linear * first.linear, self.linear * first.shift + self.shift)
 
     def matrix(self) -> np.ndarray:
@@ -62,6 +66,8 @@ class Reference:
         self.shape = shape
         self.centre = complex(shape.mean())
         self.norm = float(np.linalg.norm(shape - self.centre))
+        self.radius = self.norm / math.sqrt(len(shape))
+        """The points' RMS distance from their centre."""
         self._moments = np.stack([np.ones_like(shape) / len(shape), (shape - self.centre).conj()])
 
     def onto(self, shape: np.ndarray) -> Similarity:
@@ -84,6 +90,25 @@ class Reference:
         shift = np.ones_like(self.shape) / math.sqrt(len(self.shape))
         zoom = (self.shape - self.centre) / self.norm
         return as_points(np.stack([shift, 1j * shift, zoom, 1j * zoom])).reshape(4, -1).T
+
+
+class SolidReference(Reference):
+    """The reference of a solid object, which a turn makes narrower but never longer."""
+
+    def __init__(self, shape: np.ndarray) -> None:
+        super().__init__(shape)
+        centred = shape - self.centre
+        affine = np.linalg.pinv(np.column_stack([centred, centred.conj()]))
+        self._moments = np.vstack([self._moments[0], affine])
+
+    def onto(self, shape: np.ndarray) -> Similarity:
+        """The roll and the larger scale of the best affine map, z -> az + b conj(z) + c.
+
+        So a profile is framed no closer than the same face from the front.
+        """
+        centre, a, b = self._moments.dot(shape).tolist()
+        linear = a * (1 + abs(b) / abs(a))
+        return Similarity(linear, centre - linear * self.centre)
 
 
 def procrustes_mean(shapes: np.ndarray, rounds: int = 5) -> np.ndarray:

@@ -45,7 +45,9 @@ class PiecewiseAffine:
         """
         corners = shape.astype(np.complex64).take(self._vertices)
         corners *= self._weights
-        return (corners[0] + corners[1] + corners[2]).view(np.float32).reshape(1, -1, 2)
+        total = corners[0] + corners[1]
+        total += corners[2]
+        return total.view(np.float32).reshape(1, -1, 2)
 
     def compose(self, shape: np.ndarray, moves: np.ndarray) -> np.ndarray:
         """W(p) after W(dp), to first order: `moves` on the reference, carried onto `shape`."""

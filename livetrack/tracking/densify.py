@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from livetrack.detector.dense import DenseGraph
+from livetrack.detector.dense import DenseGraph, MeshGraph
 from livetrack.detector.model import Model, ModelPath, load_model
 from livetrack.errors import ModelError
 from livetrack.shape.similarity import as_complex, as_points
@@ -11,10 +11,19 @@ from livetrack.tracking.threads import one_blas_thread
 
 
 def densify(landmarks: ArrayLike, model: ModelPath | None = None) -> np.ndarray:
-    """Every point that the model's graph knows, as float32 (points, 2).
+    """Infer every point that a model's graph knows.
 
-    `landmarks` has a row for each point that the model detects, or for each that its graph knows.
-    Rows of NaN are inferred too, and the others come back as they are.
+    Parameters
+    ----------
+    landmarks : (points, 2) array, in pixels
+        A row for each point that the model detects, or for each that its graph knows. Rows of NaN
+        are inferred too, and the others come back as they are.
+    model : path, optional
+        A model file. The default is the shipped face model.
+
+    Returns
+    -------
+    points : (all points, 2) float32 array, in pixels
     """
     loaded, points = load_model(model), np.asarray(landmarks, dtype=float)
     graph = _graph_of(loaded)
@@ -31,11 +40,19 @@ def densify(landmarks: ArrayLike, model: ModelPath | None = None) -> np.ndarray:
 
 
 def check_dense(model: Model) -> None:
+    """Raise ModelError if the model has no further points to infer."""
     if len(_graph_of(model).mean) == len(model.detected):
         raise ModelError(
             f"this model detects all {len(model.detected)} points that its graph knows; for one "
             "that infers more, train with `--every 2`"
         )
+
+
+def check_mesh(model: Model) -> MeshGraph:
+    """The graph of the model's mesh, or an error that says why it has none."""
+    if model.mesh is None:
+        raise ModelError("this model has no mesh: only the shipped face model sees in 3D")
+    return model.mesh
 
 
 def densified(model: Model, shape: np.ndarray, visible: np.ndarray) -> tuple[np.ndarray, ...]:

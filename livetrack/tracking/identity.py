@@ -1,4 +1,4 @@
-"""Tells whether a face is the one seen before, from its aligned texture."""
+"""Re-identification: whether a face is the one seen before, from its aligned texture."""
 
 import math
 
@@ -7,8 +7,6 @@ import numpy as np
 from livetrack.detector.model import Model
 
 _VIEWS = 24
-_NOVEL = 0.8  # a view less like every kept one than this is kept too
-SAME = 0.43
 
 
 def describe(model: Model, texture: np.ndarray) -> np.ndarray:
@@ -21,18 +19,20 @@ def describe(model: Model, texture: np.ndarray) -> np.ndarray:
 
 
 class Gallery:
-    """The different ways that one person has looked."""
+    """The ways that one person has looked. A view is kept if no likeness reaches `novel`."""
 
-    def __init__(self, descriptor: np.ndarray) -> None:
+    def __init__(self, descriptor: np.ndarray, novel: float) -> None:
+        self._novel = novel
         self._views = np.tile(descriptor, (_VIEWS, 1))
         self._kept = 1
 
     def likeness(self, descriptor: np.ndarray) -> float:
+        """That of the nearest view: near 0 for another person, up to 1."""
         return float(self._views.dot(descriptor).max())
 
     def add(self, descriptor: np.ndarray) -> None:
         """Slot 0 always holds the latest view."""
-        if self._views[1:].dot(descriptor).max() < _NOVEL:
+        if self._views[1:].dot(descriptor).max() < self._novel:
             self._views[1 + self._kept % (_VIEWS - 1)] = descriptor
             self._kept += 1
         self._views[0] = descriptor

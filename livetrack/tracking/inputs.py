@@ -22,7 +22,7 @@ def checked_image(image: object) -> np.ndarray:
     return image[..., 0] if image.shape[2:] == (1,) else image
 
 
-def box_placement(model: Model, image: np.ndarray, box: ArrayLike) -> Similarity:
+def box_similarity(model: Model, image: np.ndarray, box: ArrayLike) -> Similarity:
     """The upright crop whose mean face fills the box."""
     corners = np.asarray(box, dtype=float)
     if (

@@ -1,12 +1,12 @@
-"""Predicts where the next crop should be cut. The detector is steadiest on a well-framed face."""
+"""The motion model of a face's position, size and roll."""
 
 import cmath
+import math
 
+from livetrack.config import TrackerConfig
 from livetrack.shape.similarity import Similarity, clamp
 
-_MEMORY = 0.9
 _RIDGE = 1e-3  # (face sizes a second) squared: slower movement than this teaches nothing
-_MAX_LEAP = 0.3  # face sizes
 _LEVER = 0.3  # face sizes that the landmarks move for each radian of roll or unit of log zoom
 
 
@@ -16,27 +16,35 @@ class Motion:
     A head swings smoothly, but a stream that repeats or drops frames does not.
     """
 
-    def __init__(self, pose: Similarity, size: int, t: float) -> None:
-        self._pose, self._t = pose, t
+    def __init__(self, similarity: Similarity, size: int, t: float, config: TrackerConfig) -> None:
+        self._config = config
+        self._last, self._t = similarity, t
         self._size, self._middle = size, (size - 1) / 2 * (1 + 1j)
         self._velocity = self._change = (0j, 0j)  # each of position, and of log zoom + i roll
         self._sums = [0.0] * 5
 
-    def observe(self, pose: Similarity, t: float) -> None:
+    def observe(self, similarity: Similarity, t: float) -> None:
+        """Take in the transform from the reference to the frame at `t` seconds."""
         if t > self._t:
-            ratio, elapsed = pose.linear / self._pose.linear, t - self._t
-            moved = pose.shift - self._pose.shift + (pose.linear - self._pose.linear) * self._middle
+            ratio, elapsed = similarity.linear / self._last.linear, t - self._t
+            moved = (
+                similarity.shift
+                - self._last.shift
+                + (similarity.linear - self._last.linear) * self._middle
+            )
             now = (
-                moved / (abs(pose.linear) * self._size * elapsed),
+                moved / (abs(similarity.linear) * self._size * elapsed),
                 _LEVER * cmath.log(ratio) / elapsed,
             )
             v, a = self._velocity, self._change
             terms = (_dot(v, v), _dot(v, a), _dot(a, a), _dot(v, now), _dot(a, now))
-            self._sums = [_MEMORY * old + new for old, new in zip(self._sums, terms, strict=True)]
+            kept = math.exp(-elapsed / self._config.motion_memory)
+            self._sums = [kept * old + new for old, new in zip(self._sums, terms, strict=True)]
             self._velocity, self._change = now, (now[0] - v[0], now[1] - v[1])
-        self._pose, self._t = pose, t
+        self._last, self._t = similarity, t
 
     def predict(self, t: float) -> Similarity:
+        """The transform to expect at `t` seconds."""
         # Least squares for: next velocity = keep * velocity + push * its last change
         vv, va, aa, v_next, a_next = self._sums
         vv, aa = vv + _RIDGE, aa + _RIDGE
@@ -47,10 +55,11 @@ class Motion:
             (keep * v + push * a) * (t - self._t)
             for v, a in zip(self._velocity, self._change, strict=True)
         )
-        limit = _MAX_LEAP / max(abs(move), 3 * abs(turn), _MAX_LEAP)
-        linear = self._pose.linear * cmath.exp(limit * turn / _LEVER)
-        shift = self._pose.shift + limit * move * abs(linear) * self._size
-        return Similarity(linear, shift + (self._pose.linear - linear) * self._middle)
+        leap = self._config.max_leap
+        limit = leap / max(abs(move), 3 * abs(turn), leap)
+        linear = self._last.linear * cmath.exp(limit * turn / _LEVER)
+        shift = self._last.shift + limit * move * abs(linear) * self._size
+        return Similarity(linear, shift + (self._last.linear - linear) * self._middle)
 
 
 def _dot(a: tuple[complex, complex], b: tuple[complex, complex]) -> float:

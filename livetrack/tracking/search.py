@@ -7,42 +7,42 @@ from itertools import cycle
 import numpy as np
 
 from livetrack.detector.finder import Proposal, Tile, distinct
-from livetrack.detector.locate import FOUND, Sighting, acquire, acquire_all, look_at
-from livetrack.detector.model import Model
+from livetrack.detector.locate import Detection, Locator
 
 _TURN_COST = 0.45  # tiles: levels this cheap share one turn
-_SHUNNED_FOR = 1.0  # seconds before a place that held no face is looked at again
 _BETTER = 0.15  # the rise in the finder's score that earns it a look sooner
-_SURE = 0.7  # the confidence below which a face must be seen in a second frame
 _STALE_AFTER = 4  # steps
 
 
 class Search:
-    def __init__(self, model: Model, size: tuple[int, int]) -> None:
-        self._model = model
-        self._levels = model.finder.pyramid(*size)
+    """Looks for faces in frames of one width and height."""
+
+    def __init__(self, locator: Locator, size: tuple[int, int]) -> None:
+        self._locator, self._config = locator, locator.config
+        self._levels = locator.model.finder.pyramid(*size)
         self._turns = _turns(self._levels)
         self._pending: list[Proposal] = []
-        self._unconfirmed: Sighting | None = None
+        self._unconfirmed: Detection | None = None
         self._waited = 0
         self._refused: deque[tuple[float, Proposal]] = deque(maxlen=32)
 
     @property
     def busy(self) -> bool:
+        """Whether some place is waiting to be checked."""
         return bool(self._pending or self._unconfirmed)
 
-    def everywhere(self, image: np.ndarray) -> Iterator[Sighting]:
+    def everywhere(self, image: np.ndarray) -> Iterator[Detection]:
         """Every face of one frame, the larger first, with no thought of the cost."""
         proposals = (proposal for level in self._levels for proposal in self._scan(image, level))
-        return acquire_all(self._model, image, proposals)
+        return self._locator.acquire_all(image, proposals)
 
     def step(
         self, image: np.ndarray, t: float, taken: list[Proposal], larger_than: float = 0
-    ) -> Sighting | None:
+    ) -> Detection | None:
         """Scan one turn's tiles unless proposals are waiting, and check at most one proposal."""
-        if doubtful := self._unconfirmed:
-            self._unconfirmed, again = None, look_at(self._model, image, doubtful.shape)
-            return again if again.confidence > FOUND else None
+        if unsure := self._unconfirmed:
+            self._unconfirmed, again = None, self._locator.look_at(image, unsure.shape)
+            return again if again.confidence > self._config.found_confidence else None
         self._waited += 1
         if not self._pending or self._waited > _STALE_AFTER:
             self._pending, self._waited = self._scan(image, next(self._turns)), 0
@@ -51,26 +51,33 @@ class Search:
             for proposal in self._pending
             if abs(proposal.extent) > larger_than
             and not any(map(proposal.overlaps, taken))
-            and not self._shunned(proposal, t)
+            and not self._was_refused(proposal, t)
         ]
         if not self._pending:
             return None
         proposal = self._pending.pop(0)
-        found = acquire(self._model, image, proposal)
-        if found is None and proposal.score < 0.7:
+        found = self._locator.acquire(image, proposal)
+        if found is None and proposal.score < self._config.likely_score:
             self._refused.append((t, proposal))
-        if found and found.confidence < _SURE:  # folds in cloth can pass for a face, but only once
+        if (
+            found and found.confidence < self._config.clear_confidence
+        ):  # folds in cloth can pass for a face, but only once
             self._unconfirmed, found = found, None
         return found
 
     def _scan(self, image: np.ndarray, tiles: list[Tile]) -> list[Proposal]:
-        """Likely faces by size, then the doubtful ones."""
-        found = distinct([p for tile in tiles for p in self._model.finder.scan(image, tile)])
-        return sorted(found, key=lambda p: -abs(p.extent) if p.score > 0.7 else -p.score)
+        """Likely faces by size, then the others by score."""
+        found = distinct(
+            [p for tile in tiles for p in self._locator.model.finder.scan(image, tile)]
+        )
+        return sorted(
+            found,
+            key=lambda p: -abs(p.extent) if p.score > self._config.likely_score else -p.score,
+        )
 
-    def _shunned(self, proposal: Proposal, t: float) -> bool:
+    def _was_refused(self, proposal: Proposal, t: float) -> bool:
         return any(
-            t - when < _SHUNNED_FOR
+            t - when < self._config.refusal_time
             and proposal.overlaps(old)
             and proposal.score < old.score + _BETTER
             for when, old in self._refused

@@ -2,23 +2,28 @@
 
 import cmath
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from livetrack.behaviour.head import learned_head
+from livetrack.behaviour.controls import Controls
 from livetrack.behaviour.pose import DEFAULT_FOV, Lens, check_fov
-from livetrack.detector.locate import Sighting, acquire_all, fit, infer, look, look_at
+from livetrack.detector.locate import Detection, Locator
 from livetrack.detector.model import Model, ModelPath, load_model
-from livetrack.result import Face, Pose
-from livetrack.shape import ibug
+from livetrack.result import Face
 from livetrack.shape.crop import cut
 from livetrack.shape.similarity import Similarity, as_points
-from livetrack.tracking.densify import check_dense, densified
-from livetrack.tracking.inputs import box_placement, checked_image
+from livetrack.tracking.densify import check_dense, check_mesh, densified
+from livetrack.tracking.inputs import box_similarity, checked_image
 from livetrack.tracking.threads import one_blas_thread
 
-# Further looks, as (log zoom + i roll, shift in crop pixels, mirrored). Their errors partly cancel.
-_LOOKS = ((0, 0, True), (-0.05 + 0.05j, 2 - 1j, False), (-0.05 - 0.05j, -2 + 2j, True))
+# Several looks, as (log zoom + i roll, shift in crop pixels, mirrored). Their errors partly cancel.
+_LOOKS = (
+    (0, 0, False),
+    (0, 0, True),
+    (-0.05 + 0.05j, 2 - 1j, False),
+    (-0.05 - 0.05j, -2 + 2j, True),
+)
 
 
 def detect(
@@ -27,15 +32,34 @@ def detect(
     model: ModelPath | None = None,
     dense: bool = False,
     fov: float = DEFAULT_FOV,
+    mesh: bool = False,
 ) -> list[Face]:
-    """The faces in a BGR or grey uint8 picture, the largest first.
+    """Find the faces in a still picture.
 
-    `box`, as (x0, y0, x1, y1) round one face, skips the finder. Its face is always returned,
-    with a confidence near 0 if there seems to be none. `dense` gives the points of `densify`.
+    Parameters
+    ----------
+    image : (height, width, 3) or (height, width) uint8 array
+        BGR or grey.
+    box : (x0, y0, x1, y1) in pixels, optional
+        Round one face. It skips the finder, and that face is always returned, with a confidence
+        near 0 if there seems to be none.
+    model : path, optional
+        A model file. The default is the shipped face model.
+    dense : bool
+        Give the points of `densify` as the landmarks.
+    fov : float
+        The camera's field of view, in degrees across the picture's longer side.
+    mesh : bool
+        Give each face its `mesh`.
+
+    Returns
+    -------
+    faces : list of Face
+        The largest first.
     """
     check_fov(fov)
     with one_blas_thread:
-        return detect_with(load_model(model), checked_image(image), box, dense, fov)
+        return detect_with(load_model(model), checked_image(image), box, dense, fov, mesh)
 
 
 def detect_with(
@@ -44,53 +68,70 @@ def detect_with(
     box: Sequence[float] | None = None,
     dense: bool = False,
     fov: float = DEFAULT_FOV,
+    mesh: bool = False,
 ) -> list[Face]:
+    """`detect`, for a model that is loaded and a picture that is checked."""
     if dense:
         check_dense(model)
+    mesh_graph, locator = check_mesh(model) if mesh else None, Locator(model)
     if box is None:
-        sightings = list(acquire_all(model, image, model.finder.scan_all(image)))
+        detections = list(locator.acquire_all(image, model.finder.scan_all(image)))
     else:
-        sightings = [_in_box(model, image, box)]
-    sightings.sort(key=lambda sighting: -abs(sighting.placement.linear))
-    size = (image.shape[1], image.shape[0])
-    faces = []
-    for number, sighting in enumerate(sightings, start=1):
-        shape, visible = _refined(model, image, sighting), sighting.visible(size)
-        pose = _pose(model, shape, Lens(size, fov)) if model.is_face else None
+        shape = locator.infer(locator.search(image, box_similarity(model, image, box)))
+        detections = [locator.fit(image, locator.search(image, model.reference.onto(shape)))]
+    detections.sort(key=lambda detection: -abs(detection.similarity.linear))
+    faces, lens = [], Lens((image.shape[1], image.shape[0]), fov)
+    for number, detection in enumerate(detections, start=1):
+        points, depths = averaged(locator, image, detection)
+        seen = detection.visible(image.shape)
+        shape, visible = points[: model.landmarks], seen[: model.landmarks]
+        similarity = model.reference.onto(shape)
+        upright = (
+            similarity.undo(points),
+            None if depths is None else depths / abs(similarity.linear),
+        )
         if dense:
             shape, visible = densified(model, shape, visible)
-        faces.append(
-            Face(number, sighting.confidence, as_points(shape).astype("f4"), visible, pose=pose)
-        )
+        face = Face(number, detection.confidence, as_points(shape).astype("f4"), visible)
+        if model.head:
+            controls = Controls(model, lens, locator.config)
+            pose, gaze, expression, _ = controls.update(*upright, similarity, seen, 0)
+            face = replace(face, pose=pose)
+            if model.eyes:
+                irises = as_points(points[model.eyes.irises]).astype("f4")
+                face = replace(face, irises=irises, gaze=gaze, blendshapes=expression.blendshapes)
+        if mesh_graph and upright[1] is not None:
+            face = replace(face, mesh=mesh_graph.complete(upright[0], upright[1], similarity))
+        faces.append(face)
     return faces
 
 
-def _pose(model: Model, shape: np.ndarray, lens: Lens) -> Pose:
-    placement = model.reference.onto(shape)
-    return lens.pose(learned_head().fit(placement.undo(shape)).moved(placement))
-
-
-def _in_box(model: Model, image: np.ndarray, box: Sequence[float]) -> Sighting:
-    placement = box_placement(model, image, box)
-    placement = model.reference.onto(infer(model, look(model, image, placement)))
-    return fit(model, image, look(model, image, placement))
-
-
-def _refined(model: Model, image: np.ndarray, sighting: Sighting) -> np.ndarray:
-    """The mean of several looks, with the points that they are unsure of placed by the graph."""
-    shapes = [sighting.shape]
-    for turn, shift, mirrored in _LOOKS:
-        linear = cmath.exp(turn)
-        offset = Similarity(linear, model.crop_middle * (1 - linear) + shift)
-        if mirrored and not model.detectors.follows:
-            placement = model.reference.onto(shapes[0]).after(offset)
-            seen = model.detectors.read(cut(image, placement, model.crop_size)[:, ::-1].copy())
-            shapes.append(placement.apply(model.crop_size - 1 - seen.shape[ibug.MIRROR].conj()))
-        else:
-            shapes.append(look_at(model, image, shapes[0], offset).shape)
-    if model.detectors.follows:
-        return np.mean(shapes, axis=0)
-    pose = model.reference.onto(shapes[0])
-    deviations = pose.undo(np.mean(shapes, axis=0)) - model.reference.shape
-    deviations = model.graph.reconcile(deviations, 1 / sighting.reading.errors**2)
-    return pose.apply(model.reference.shape + deviations)
+def averaged(
+    locator: Locator, image: np.ndarray, detection: Detection
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Every complex point and its depth, in the picture's pixels: the mean of several looks."""
+    model, shape = locator.model, detection.shape
+    size, framing, mirror = model.crop_size, model.reference.onto(shape), model.mirror
+    looks: list[Detection] = []
+    points, depths = [], []
+    for mirrored in (False, True):
+        flip = mirrored and mirror is not None
+        turns = [(cmath.exp(turn), shift) for turn, shift, which in _LOOKS if which == mirrored]
+        frames = [framing.after(Similarity(a, model.crop_middle * (1 - a) + b)) for a, b in turns]
+        crops = [cut(image, frame, size)[:, :: -1 if flip else 1].copy() for frame in frames]
+        for look in locator.measure(frames, crops, [frame.undo(shape) for frame in frames]):
+            seen = look.measurement
+            if flip:
+                seen = seen._replace(
+                    points=size - 1 - seen.points[mirror].conj(),
+                    errors=seen.errors[mirror],
+                    depths=None if seen.depths is None else seen.depths[mirror],
+                )
+            looks.append(look._replace(measurement=seen))
+    locator.refine_eyes(image, [(look.similarity, look.measurement) for look in looks])
+    for similarity, _, seen, *_ in looks:
+        points.append(similarity.apply(seen.points))
+        depths += [] if seen.depths is None else [abs(similarity.linear) * seen.depths]
+    mean = np.mean(points, axis=0)
+    mean[: len(shape)] = locator.reconciled(mean[: len(shape)], detection.measurement.errors)
+    return mean, np.mean(depths, axis=0) if depths else None

@@ -7,36 +7,47 @@ from pathlib import Path
 
 import numpy as np
 
-from livetrack.behaviour.head import learned_head
 from livetrack.behaviour.pose import DEFAULT_FOV, Lens, check_fov
-from livetrack.detector.locate import Sighting
+from livetrack.behaviour.profile import read_profile
+from livetrack.behaviour.texture import regions_for
+from livetrack.config import DEFAULTS, TrackerConfig
+from livetrack.detector.locate import Detection, Locator
 from livetrack.detector.model import ModelPath, load_model
+from livetrack.errors import ProfileError
+from livetrack.gestures.teaching import load_gestures
 from livetrack.limits import MAX_FACES
-from livetrack.result import Event, Result
+from livetrack.result import Event, Face, Result
+from livetrack.tracking.densify import check_mesh
 from livetrack.tracking.inputs import checked_image
-from livetrack.tracking.person import Person
+from livetrack.tracking.person import Person, blank_face
 from livetrack.tracking.search import Search
-from livetrack.tracking.steadier import Steadier
-from livetrack.tracking.teaching import load_gestures
-from livetrack.tracking.texture import regions_for
+from livetrack.tracking.stages.records import grid_for
 from livetrack.tracking.threads import one_blas_thread
-from livetrack.tracking.track import Track
-
-_REMEMBERED_FOR = 2.5  # seconds: the promised two, and time for the search to come round
-_SEARCH_INTERVAL = 0.09  # seconds between steps of the search, while some face is tracked
-_LARGER = 1.1
+from livetrack.tracking.track import Track, follow
 
 
 class Tracker:
-    """Follows up to `max_faces` faces through the frames of one video.
+    """Follows faces through the frames of one video.
 
-    `model` is the path of a model file, or None for the shipped face model. `gestures` is the path
-    of a file from `livetrack teach`, whose gestures are then reported as events. `fov` is the
-    camera's field of view, in degrees across the frame's longer side.
-    A tracker does no I/O and starts no thread, and belongs to one thread.
+    A tracker does no I/O once it is made, starts no thread, and belongs to one thread.
+
+    Parameters
+    ----------
+    model : path, optional
+        A model file. The default is the shipped face model.
+    max_faces : int
+        How many to follow, up to 32.
+    gestures : path, optional
+        A file from `livetrack teach`, whose gestures are then reported as events.
+    fov : float
+        The camera's field of view, in degrees across the frame's longer side.
+    mesh : bool
+        Give each face its `mesh`.
+    profile : path, optional
+        A file from `livetrack calibrate`. Every face is read as that person's.
+    config : livetrack.config.TrackerConfig
+        The thresholds, for experiments. Their names may change in any release.
     """
-
-    _steadier = Steadier
 
     def __init__(
         self,
@@ -44,6 +55,9 @@ class Tracker:
         max_faces: int = 1,
         gestures: ModelPath | None = None,
         fov: float = DEFAULT_FOV,
+        mesh: bool = False,
+        profile: ModelPath | None = None,
+        config: TrackerConfig = DEFAULTS,
     ) -> None:
         if not 1 <= max_faces <= MAX_FACES:
             raise ValueError(f"max_faces must be from 1 to {MAX_FACES}, not {max_faces}")
@@ -52,8 +66,14 @@ class Tracker:
             self.model, self._max_faces, self._fov = load_model(model), max_faces, fov
             # Built now, and not in the frame that first shows a face
             regions_for(self.model)
-            learned_head()
+            grid_for(self.model)
+            if mesh:
+                check_mesh(self.model)
+            self._locator, self._config, self._mesh = Locator(self.model, config), config, mesh
             self.gestures = {} if gestures is None else load_gestures(self.model, Path(gestures))
+        self._profile = None if profile is None else read_profile(Path(profile))
+        if self._profile and not self.model.is_face:
+            raise ProfileError(f"a profile is of a face, and this model tracks a {self.model.name}")
         self._ids, self._event_ids, self._frames = count(1), count(1), count()
         self.reset()
 
@@ -69,16 +89,40 @@ class Tracker:
         """Take the next half second as the neutral face: of one id, or of everyone."""
         for person in self._present + self._missing:
             if face_id in (None, person.id):
-                person.slow.reset_neutral()
+                person.reset_neutral()
 
     def basis_images(self) -> np.ndarray | None:
         """(1 + k, side, side): the first face's mean texture, then ARCA's basis images."""
-        return self._present[0].track.steadier.images() if self._present else None
+        if not self._present:
+            return None
+        state = self._present[0].track.state
+        warp, template = state.grid.aligner.warp, state.template
+        images = np.vstack([template.mean, template.basis]) * warp.inside
+        return images.reshape(len(images), warp.side, -1)
+
+    @property
+    def people(self) -> tuple[Person, ...]:
+        """What is known of each face of the last frame, in order of id. It is not a stable API."""
+        return tuple(self._present)
+
+    def blank_face(self) -> Face:
+        """A face of zeros, with every field and key that this tracker's faces have."""
+        return blank_face(self.model, self._mesh)
 
     def update(self, frame: np.ndarray, t: float | None = None) -> Result:
-        """Track one BGR or grey uint8 frame, taken at `t` seconds (by default, now).
+        """Track one frame. A backward `t`, a gap of over 2.5 s or a new size starts afresh.
 
-        A backward `t`, a gap of over 2.5 s or a new frame size starts afresh.
+        Parameters
+        ----------
+        frame : (height, width, 3) or (height, width) uint8 array
+            BGR or grey.
+        t : float, optional
+            When it was taken, in seconds. The default is now.
+
+        Returns
+        -------
+        result : Result
+            Its events are those that ended in this frame.
         """
         image = checked_image(frame)
         t = time.monotonic() if t is None else float(t)
@@ -89,7 +133,7 @@ class Tracker:
 
     def _update(self, image: np.ndarray, t: float) -> Result:
         size = (image.shape[1], image.shape[0])
-        if size != self._size or not 0 <= t - self._t <= _REMEMBERED_FOR:
+        if size != self._size or not 0 <= t - self._t <= self._config.remembered_for:
             self._start(image, size, t)
         else:
             self._t = t
@@ -107,26 +151,26 @@ class Tracker:
 
     def _start(self, image: np.ndarray, size: tuple[int, int], t: float) -> None:
         self.reset()
-        self._size, self._t, self._search = size, t, Search(self.model, size)
-        for sighting in islice(self._search.everywhere(image), self._max_faces):
-            self._admit(sighting)
+        self._size, self._t, self._search = size, t, Search(self._locator, size)
+        for detection in islice(self._search.everywhere(image), self._max_faces):
+            self._admit(image, detection)
 
     def _follow(self, image: np.ndarray) -> None:
         t = self._t
-        self._missing = [p for p in self._missing if t - p.last_seen <= _REMEMBERED_FOR]
-        for person in self._present[:]:
-            if not person.track.follow(image, t):
-                self._lose(person)
+        self._missing = [p for p in self._missing if t - p.last_seen <= self._config.remembered_for]
+        lost = follow([person.track for person in self._present], image, t)
+        for person in [person for person in self._present if person.track in lost]:
+            self._lose(person)
         # When one face passes behind another, both tracks can end up on the nearer.
         for pair in combinations(self._present[:], 2):
             first, second = pair
             if first.track.place.overlaps(second.track.place) and set(pair) <= set(self._present):
                 self._lose(min(pair, key=lambda person: person.likeness(person.track)))
         for person in self._present:
-            person.track.mind(other.track for other in self._present)
+            person.track.allow_for(other.track for other in self._present)
         for person in [person for person in self._present if person.replaced()]:
             self._lose(person)
-            self._admit(person.track.sighting)
+            self._admit(image, person.track.detection)
 
     def _lose(self, person: Person) -> None:
         self._present.remove(person)
@@ -135,8 +179,8 @@ class Tracker:
     def _look_for_more(self, image: np.ndarray) -> None:
         if len(self._present) < self._max_faces:
             self._rival = None
-            if sighting := self._search_step(image, larger_than=0):
-                self._admit(sighting)
+            if detection := self._search_step(image, larger_than=0):
+                self._admit(image, detection)
             return
         pictures = [person for person in self._present if not person.liveness.alive(self._t)]
         if pictures:
@@ -146,13 +190,13 @@ class Tracker:
 
     def _challenge(self, image: np.ndarray, picture: Person) -> None:
         """Watch a larger face, unreported, and give it the place if it shows life first."""
-        rival, least = self._rival, _LARGER * _size_of(picture)
+        rival, least = self._rival, self._config.larger_rival * _size_of(picture)
         if rival is None:
-            if (sighting := self._search_step(image, least)) and (
-                track := self._new_track(sighting)
+            if (detection := self._search_step(image, least)) and (
+                track := self._new_track(image, detection)
             ):
                 self._rival = self._person_of(track)
-        elif rival.track.follow(image, self._t) and _size_of(rival) > least:
+        elif not follow([rival.track], image, self._t) and _size_of(rival) > least:
             rival.observe(self._t, {})
             if rival.liveness.alive(self._t):
                 self._lose(picture)
@@ -161,29 +205,29 @@ class Tracker:
         else:
             self._rival = None
 
-    def _search_step(self, image: np.ndarray, larger_than: float) -> Sighting | None:
+    def _search_step(self, image: np.ndarray, larger_than: float) -> Detection | None:
         urgent = not self._present or self._search.busy or (self._missing and not larger_than)
         if not urgent and self._t < self._next_search:
             return None
-        self._next_search = self._t + _SEARCH_INTERVAL * (3 if larger_than else 1)
+        self._next_search = self._t + self._config.search_interval * (3 if larger_than else 1)
         taken = [person.track.place for person in self._present]
         return self._search.step(image, self._t, taken, larger_than)
 
-    def _admit(self, sighting: Sighting) -> None:
-        if track := self._new_track(sighting):
+    def _admit(self, image: np.ndarray, detection: Detection) -> None:
+        if track := self._new_track(image, detection):
             self._present.append(self._person_of(track))
 
-    def _new_track(self, sighting: Sighting) -> Track | None:
+    def _new_track(self, image: np.ndarray, detection: Detection) -> Track | None:
         """None if the face is tracked already."""
-        track = Track(self.model, sighting, self._size, self._t, self._steadier)
-        track.mind(person.track for person in self._present)
+        track = Track(self._locator, image, detection, self._t)
+        track.allow_for(person.track for person in self._present)
         return None if any(track.place.overlaps(p.track.place) for p in self._present) else track
 
     def _person_of(self, track: Track) -> Person:
         """The missing person that the track shows, or a new one."""
         known = max(self._missing, key=lambda person: person.claim_on(track), default=None)
         if known is None or known.claim_on(track) <= 0:
-            return Person(self.model, track, self._t, Lens(self._size, self._fov))
+            return Person(track, self._t, Lens(self._size, self._fov), self._mesh, self._profile)
         self._missing.remove(known)
         known.resume(track)
         return known

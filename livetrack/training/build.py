@@ -6,8 +6,10 @@ import numpy as np
 from scipy.spatial import Delaunay
 
 from livetrack.detector.dense import covariance_of, fit_dense_graph
-from livetrack.detector.model import FORMAT_VERSION, IBUG
+from livetrack.detector.model import FORMAT_VERSION
 from livetrack.errors import AnnotationError
+from livetrack.shape import ibug
+from livetrack.shape.head import shipped_head
 from livetrack.shape.model import areas
 from livetrack.shape.similarity import Reference, as_points
 from livetrack.training.local import PASSES, Arrays, train_local_detectors
@@ -43,7 +45,9 @@ def build(
     views = Views(examples, reference, rng)
     arrays: Arrays = {
         "version": FORMAT_VERSION,
-        "markup": IBUG if face else "",
+        "kind": "klda",
+        "name": "face" if face else "object",
+        "markup": ibug.MARKUP if face else "",
         "crop_size": CROP,
         "texture_side": _TEXTURE_SIDE,
         "mean": reference.shape,
@@ -52,10 +56,12 @@ def build(
         "alpha": 0.7,
         "weight": 0.4,
         "presence_threshold": 0.0,
-        "dense_mean": dense.mean,
-        "dense_modes": dense.modes,
+        "dense_mean": as_points(dense.mean),
+        "dense_modes": as_points(dense.modes),
         "detected": detected,
     }
+    if face:
+        arrays |= shipped_head()
     arrays |= train_finder(examples, views, reference, rng)
     advance()
     return arrays | train_local_detectors(views, view_count, reference.shape, rng, advance)

@@ -59,4 +59,4 @@ def train(
     outcomes = validate.outcomes(folds)
     advance()
     arrays = build.build(examples, detected, views, advance) | settings
-    return Trained(arrays | {"name": "face" if arrays["markup"] else name}, outcomes)
+    return Trained(arrays if arrays["markup"] else arrays | {"name": name}, outcomes)

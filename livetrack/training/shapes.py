@@ -28,7 +28,7 @@ def face_reference(mean: Reference) -> Reference | None:
     """The shipped model's mean shape, if these shapes are faces in the same markup."""
     if len(mean.shape) != ibug.POINTS:
         return None
-    face = load_model(None).reference
+    face = Reference(load_model(None).reference.shape)
     distance = np.linalg.norm(face.normalise(mean.shape) - face.shape) / face.norm
     return face if distance < _FACE_LIKE else None
 

@@ -66,14 +66,14 @@ def _grounds(
     """Windows that miss the object in place or in size, and made-up ones."""
     for number in range(_GROUNDS):
         example = examples[int(rng.integers(len(examples)))]
-        pose, zoom = reference.onto(example.shape), np.exp(rng.uniform(-1.2, 0.5))
-        side = abs(pose.linear) * CROP
+        similarity, zoom = reference.onto(example.shape), np.exp(rng.uniform(-1.2, 0.5))
+        side = abs(similarity.linear) * CROP
         picture = example.image if number % 8 else dead_leaves(rng)
         step = min(zoom * side, min(picture.shape) / 1.2) / WINDOW
         windows = sliding_window_view(cells_of(shrink(picture, step)), (CELLS, CELLS), (0, 1))
         rows, columns = rng.integers(windows.shape[:2], size=(_WINDOWS_EACH, 2)).T
         middles = step * (CELL * (columns + 1j * rows) + WINDOW / 2 * (1 + 1j))
-        wrong = np.abs(middles - pose.apply(np.array(MIDDLE))) > 0.2 * side
+        wrong = np.abs(middles - similarity.apply(np.array(MIDDLE))) > 0.2 * side
         wrong |= abs(np.log(step * WINDOW / side)) > 0.35
         chosen = windows[rows[wrong], columns[wrong]].transpose(0, 2, 3, 1)
         yield chosen.reshape(len(chosen), windows[0, 0].size)

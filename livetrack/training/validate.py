@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from livetrack.detector.locate import fit, infer, look, look_at
+from livetrack.detector.locate import Locator
 from livetrack.detector.model import Model
 from livetrack.shape.similarity import IDENTITY, as_complex
 from livetrack.tracking.still import detect_with
@@ -43,13 +43,13 @@ def graph_weights(folds: Sequence[Fold]) -> Arrays:
         model = Model(arrays)
         views = Views(held_out, model.reference, np.random.default_rng(1))
         seen = views.many(_VIEWS_PER_FOLD, misplaced=0.7)
-        cases.append([(look(model, view.crop, IDENTITY), view.shape) for view in seen])
+        cases.append([(Locator(model).search(view.crop, IDENTITY), view.shape) for view in seen])
 
     def error(settings: Arrays) -> float:
-        models = (Model(fold.arrays | settings) for fold in folds)
+        locators = (Locator(Model(fold.arrays | settings)) for fold in folds)
         return sum(
-            np.abs(look_at(model, first.crop, infer(model, first)).shape - truth).mean()
-            for model, seen in zip(models, cases, strict=True)
+            np.abs(locator.look_at(first.crop, locator.infer(first)).shape - truth).mean()
+            for locator, seen in zip(locators, cases, strict=True)
             for first, truth in seen
         )
 
@@ -60,20 +60,21 @@ def graph_weights(folds: Sequence[Fold]) -> Arrays:
 def presence_threshold(folds: Sequence[Fold]) -> Arrays:
     """Between the evidence for the objects, and that for the finder's best mistakes.
 
-    The `features` of a fine reading are its evidence: the landmarks' mean log odds.
+    The `features` of a fine measurement are its evidence: the landmarks' mean log odds.
     """
     right, wrong, rng = [], [0.0], np.random.default_rng(2)
     for arrays, held_out in folds:
         model = Model(arrays)
-        right += [look_at(model, e.image, e.shape).reading.features for e in held_out]
+        locator = Locator(model)
+        right += [locator.look_at(e.image, e.shape).measurement.features for e in held_out]
         scenes = [(e.image, e.shape) for e in held_out] + [
             (dead_leaves(rng), None) for _ in range(2)
         ]
         for image, truth in scenes:
             for proposal in model.finder.scan_all(image)[:3]:
                 if truth is None or abs(proposal.centre - truth.mean()) > truth.std():
-                    first = look(model, image, proposal.placement(model.crop_size))
-                    wrong.append(fit(model, image, first).reading.features)
+                    first = locator.search(image, proposal.similarity(model.crop_size))
+                    wrong.append(locator.fit(image, first).measurement.features)
     usual, mistaken = np.median(right), np.quantile(wrong, 0.95)
     return {"presence_threshold": min(max(mistaken + 0.3, 0.25 * usual), 0.6 * usual)}
 

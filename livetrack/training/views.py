@@ -67,13 +67,13 @@ class Views:
         rng = self._rng
         linear = cmath.exp(complex(*rng.normal(0, misplaced * np.array([0.08, 0.12]))) - 1j * roll)
         shift = MIDDLE * (1 - linear) + complex(*rng.normal(0, 3 * misplaced, 2))
-        placement = self._reference.onto(example.shape).after(Similarity(linear, shift))
+        similarity = self._reference.onto(example.shape).after(Similarity(linear, shift))
         knots = rng.normal(0, _BEND, (4, 4, 2)).astype(np.float32)
         bend = cv2.resize(knots, (CROP, CROP), interpolation=cv2.INTER_CUBIC)
         bend += as_points(complex(*rng.normal(0, _STRETCH, 2)) * (_PIXELS - MIDDLE).conj())
-        source = placement.apply(_PIXELS + bend.view(np.complex64)[..., 0])
+        source = similarity.apply(_PIXELS + bend.view(np.complex64)[..., 0])
         crop = cv2.remap(example.image, as_points(source), None, 1, None, cv2.BORDER_REPLICATE)
-        shape = unbent = placement.undo(example.shape)
+        shape = unbent = similarity.undo(example.shape)
         for _ in range(4):  # the inverse of the bend, as a fixed point
             at = as_points(shape.astype(np.complex64))[None]
             moves = cv2.remap(bend, at, None, 1, None, cv2.BORDER_REPLICATE)

@@ -7,7 +7,7 @@ import orjson
 from websockets import Request, Response
 from websockets.asyncio.server import ServerConnection
 
-from livetrack.publish.network import HostPort
+from livetrack.outputs.network import HostPort
 from livetrack.view.server import Inbox, Server, header, refusal
 
 _ORIGINS_NAMED = 20

@@ -15,8 +15,8 @@ from websockets import ConnectionClosed, Request, Response
 from websockets.asyncio.server import ServerConnection, serve
 
 from livetrack.errors import OutputError
-from livetrack.publish.network import HostPort, is_loopback
-from livetrack.publish.outputs import Packet
+from livetrack.outputs.network import HostPort, is_loopback
+from livetrack.outputs.packet import Packet
 
 _MAX_CLIENTS = 64
 _QUIET = logging.Logger("livetrack.view", logging.CRITICAL)  # its errors could quote the token

@@ -15,8 +15,8 @@ import orjson
 from websockets import Request, Response
 from websockets.asyncio.server import ServerConnection
 
-from livetrack.publish.network import HostPort
-from livetrack.publish.outputs import Packet
+from livetrack.outputs.network import HostPort
+from livetrack.outputs.packet import Packet
 from livetrack.view.picture import as_jpeg
 from livetrack.view.server import Inbox, Server, header, refusal
 

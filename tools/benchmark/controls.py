@@ -1,4 +1,4 @@
-"""Pose, signals and blinks."""
+"""Pose and blinks."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple
@@ -61,15 +61,11 @@ def pose() -> Iterator[Row]:
         yield Row(f"pose, {clip} on a still head: furthest move, degrees", moved, at_most=1)
         angles = _angles(tracked(clip)[start:stop])
         yield Row("as filmed, with the head's own movement", np.abs(angles - angles[0]).max())
-    turning = [result.faces[0].signals for result in tracked("head-turns.avi")[400:720]]
-    for name in turning[0]:
-        highest = max(signals[name] or 0 for signals in turning)
-        yield Row(f"highest {name} as the head turns 25 degrees each way", highest)
 
 
 def blinks() -> Iterator[Row]:
     """Model-labelled: the refined mesh's lids close by half their usual gap, for under a second."""
-    for clip in ("talking.mp4", "lips.mp4"):
+    for clip in data.CHECKING:
         frames = (frame for frame, _ in livetrack.frames(data.CLIPS / clip))
         gaps, results = lid_gap(peer_shapes(frames, refined=True)), tracked(clip)
         second = 1 / float(np.median(np.diff([result.t or 0 for result in results])))
@@ -78,12 +74,14 @@ def blinks() -> Iterator[Row]:
         spans = np.column_stack([labels["left_ips"], labels["right_ips"] + 0.25 * second])
         events = [r.frame for r in results for event in r.events if event.name == "blink"]
         within = (spans[:, :1] <= events) & (events <= spans[:, 1:])
-        matched = len(set(within.argmax(axis=1)[within.any(axis=1)]))
+        matched = len({int(row.argmax()) for row in within if row.any()})
         yield Row(
             f"blinks, {clip}: precision of {len(events)}, %",
-            100 * matched / len(events),
-            at_least=90,
+            100 * matched / len(events) if events else 100,
+            at_least=95,
         )
         yield Row(
-            f"blinks, {clip}: recall of {len(spans)}, %", 100 * matched / len(spans), at_least=90
+            f"blinks, {clip}: recall of {len(spans)}, %",
+            100 * matched / len(spans) if len(spans) else 100,
+            at_least=95,
         )

@@ -8,9 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 import livetrack
-from livetrack.behaviour.gesture_file import write_examples
 from livetrack.detector.model import load_model
-from livetrack.tracking.lesson import Take
+from livetrack.gestures.file import read_examples, write_examples
+from livetrack.gestures.lesson import Take
+from livetrack.gestures.ordinary import set_off_by
+from livetrack.gestures.teaching import gesture_of
 from tools import data
 from tools.benchmark.common import Row, retimed, tracked
 
@@ -91,7 +93,12 @@ def gestures() -> Iterator[Row]:
                 name in dict(_events(file, ((f, n * period) for n, f in enumerate(copy))))
             )
         false = sum(n == name for n, _ in events["talking.mp4"])
-        yield Row(f"gesture '{name}': events in talking.mp4", false, at_most=1)
+        model, example = load_model(None), read_examples(file)[name]
+        cause = set_off_by(model, gesture_of(model, name, example), example)
+        refused = f" (`teach` refuses it as {cause})" if cause else ""
+        yield Row(
+            f"gesture '{name}': events in talking.mp4{refused}", false, at_most=None if cause else 1
+        )
     yield Row(
         f"gestures found, of {len(real)} real repeats, %", 100 * float(np.mean(real)), at_least=90
     )

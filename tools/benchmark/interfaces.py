@@ -14,7 +14,7 @@ from scipy.linalg import solveh_banded
 
 import livetrack
 from livetrack.arca.solver import autoregressive_precision
-from livetrack.publish.message import Run
+from livetrack.message.writing import Run
 from tools import data
 from tools.benchmark.common import Row
 from tools.benchmark.processes import (

@@ -11,12 +11,13 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 import livetrack
+from livetrack.config import DEFAULTS
 from livetrack.detector.dense import fit_dense_graph
 from livetrack.detector.inference import choose
-from livetrack.detector.locate import GRAPH_FLOOR, look
+from livetrack.detector.locate import Locator
 from livetrack.detector.model import load_model
-from livetrack.publish.drawing import draw
-from livetrack.publish.files import video_writer
+from livetrack.outputs.drawing import draw
+from livetrack.outputs.files import video_writer
 from livetrack.shape.similarity import as_complex, as_points
 from livetrack.training.shapes import mean_in_crop
 from tools import data
@@ -100,14 +101,18 @@ def _object_error(name: str, folds: list[Split], target: float) -> Iterator[Row]
 def _ablations(path: Path, image: np.ndarray) -> dict[str, np.ndarray]:
     """The paper's method, part by part, in the finder's best crop."""
     model = load_model(path)
-    first = look(model, image, model.finder.scan_all(image)[0].placement(model.crop_size))
-    candidates, confidences = model.detectors.candidates(first.reading)
-    pose = model.reference.onto(first.reading.shape)
+    first = Locator(model).search(
+        image, model.finder.scan_all(image)[0].similarity(model.crop_size)
+    )
+    candidates, confidences = model.detectors.candidates(first.measurement)
+    pose = model.reference.onto(first.landmarks)
     shapes = {"local detectors alone": candidates[:, 0]}
-    for how, sweeps in (("with the graph", 0), ("with sampling", 2)):
-        chosen = choose(model.graph, pose.undo(candidates), confidences, GRAPH_FLOOR, sweeps)[0]
+    for how, sweeps in (("with the graph", 0), ("with sampling", DEFAULTS.gibbs_sweeps)):
+        chosen = choose(
+            model.graph, pose.undo(candidates), confidences, DEFAULTS.graph_floor, sweeps
+        )[0]
         shapes[how] = pose.apply(chosen)
-    return {how: first.placement.apply(shape) for how, shape in shapes.items()}
+    return {how: first.similarity.apply(shape) for how, shape in shapes.items()}
 
 
 def _covered(image: np.ndarray, shape: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -1,17 +1,15 @@
-"""Wobble on the known paths, and what each part of the tracker does for it."""
+"""Wobble on the known paths."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
 import livetrack
-from livetrack.detector.reading import Reading
-from livetrack.shape.similarity import Similarity
-from livetrack.tracking.steadier import Alignment, Steadier
+from livetrack.config import DEFAULTS, TrackerConfig
 from tools import data
-from tools.benchmark import expression, paths
-from tools.benchmark.common import Row, first_shapes, peer_shapes, peer_tracked
+from tools.benchmark import paths
+from tools.benchmark.common import Row, first_shapes, peer_shapes
 
 PHOTOGRAPHS = (
     "smile.mp4",
@@ -23,47 +21,33 @@ PHOTOGRAPHS = (
 )
 
 
-class _DetectorAlone(Steadier):
-    def anchor(self, alignment: Alignment, reading: Reading) -> np.ndarray:
-        return reading.shape
-
-    def learn(self, alignment: Alignment, shape: np.ndarray, pose: Similarity, t: float) -> None:
-        """With no frame learned it is never calm, so the detector sees every frame."""
-
-
-class _PreviousFrame(Steadier):
-    window = 1
-
-
-VARIANTS = {
-    "detector alone": _DetectorAlone,
-    "previous frame as template": _PreviousFrame,
-    "ARCA": Steadier,
-}
-
-
-def track_with(steadier: type[Steadier], timed: list[tuple[np.ndarray, float]]) -> np.ndarray:
-    tracker = livetrack.Tracker()
-    tracker._steadier = steadier
+def track_with(config: TrackerConfig, timed: Iterable[tuple[np.ndarray, float]]) -> np.ndarray:
+    tracker = livetrack.Tracker(config=config)
     return first_shapes(tracker.update(frame, t) for frame, t in timed)
 
 
+@cache
+def _photograph(clip: str) -> tuple[np.ndarray, np.ndarray]:
+    photograph = next(livetrack.frames(data.CLIPS / clip))[0]
+    return photograph, peer_shapes([photograph])[0]
+
+
+def filmed(clip: str, path: str) -> list[np.ndarray]:
+    """The clip's first frame, moved along a known path."""
+    return paths.film(*_photograph(clip), paths.motions(paths.PATHS[path]))
+
+
+def wobbles(configs: Sequence[TrackerConfig], clips: Sequence[str], path: str) -> np.ndarray:
+    """Each config's mean over the clips."""
+    moves, figures = paths.motions(paths.PATHS[path]), []
+    for clip in clips:
+        timed = [(frame, number / paths.FPS) for number, frame in enumerate(filmed(clip, path))]
+        figures.append([paths.wobble(track_with(config, timed), moves) for config in configs])
+    return np.mean(figures, axis=0)
+
+
 def wobble() -> Iterator[Row]:
-    photographs = [next(livetrack.frames(data.CLIPS / clip))[0] for clip in PHOTOGRAPHS]
     for name, path in paths.PATHS.items():
-        moves, figures = paths.motions(path), defaultdict(list)
-        for photograph in photographs:
-            frames = paths.film(photograph, peer_shapes([photograph])[0], moves)
-            timed = [(frame, number / paths.FPS) for number, frame in enumerate(frames)]
-            figures["peer"].append(paths.wobble(peer_shapes(frames), moves))
-            for variant, steadier in VARIANTS.items():
-                figures[variant].append(paths.wobble(track_with(steadier, timed), moves))
-        peer = float(np.mean(figures["peer"]))
-        for variant in VARIANTS:
-            target = peer / 2 if variant == "ARCA" else None
-            yield Row(f"wobble, {name}: {variant}", float(np.mean(figures[variant])), peer, target)
-    timed = list(livetrack.frames(data.CLIPS / "mouth-open.mp4"))
-    theirs = expression.lip_gap(peer_tracked("mouth-open.mp4"))
-    for variant, steadier in VARIANTS.items():
-        lag = expression.kept(expression.lip_gap(track_with(steadier, timed)), theirs).lag
-        yield Row(f"lag at the mouth, frames: {variant}", lag)
+        theirs = [peer_shapes(filmed(clip, name)) for clip in PHOTOGRAPHS]
+        peer = float(np.mean([paths.wobble(shapes, paths.motions(path)) for shapes in theirs]))
+        yield Row(f"wobble, {name}", wobbles([DEFAULTS], PHOTOGRAPHS, name)[0], peer, peer / 2)

@@ -174,9 +174,9 @@ while time.sleep(0.25) is None:
 
 def subscribers() -> Iterator[Row]:
     """Of 50 in five processes, 30 read, 10 are suspended and 10 are killed."""
+    from livetrack.outputs.publisher import Publisher
     from livetrack.pipeline.live import track_live
     from livetrack.pipeline.settings import Settings
-    from livetrack.publish.publisher import Publisher
 
     settings = Settings(None, 1, None, 60, 0, False)
 

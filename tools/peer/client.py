@@ -12,6 +12,7 @@ import numpy as np
 from tools.data import ROOT
 
 ENVIRONMENT = ROOT / ".venv-peer"
+_MEDIAPIPE = "mediapipe==0.10.21"
 
 
 @cache
@@ -31,6 +32,13 @@ def dlib_shapes(training: list, testing: list) -> np.ndarray:
     return pickle.loads(subprocess.check_output(worker, input=pickle.dumps((training, testing))))
 
 
+def mesh_edges() -> np.ndarray:
+    """(edges, 2): the pairs of vertices that the peer's mesh joins."""
+    program = "import mediapipe as m; print(*sum(m.solutions.face_mesh.FACEMESH_TESSELATION, ()))"
+    numbers = subprocess.check_output([python_with(_MEDIAPIPE), "-c", program])
+    return np.array(numbers.split(), int).reshape(-1, 2)
+
+
 class Reply(NamedTuple):
     meshes: list[list[np.ndarray]]  # for each frame, each face's (vertices, 3) in pixels
     wall: list[float]  # seconds for each frame
@@ -42,7 +50,7 @@ class Peer:
 
     def __init__(self, **options: Any) -> None:
         self._worker = subprocess.Popen(
-            [python_with("mediapipe==0.10.21"), Path(__file__).with_name("worker.py")],
+            [python_with(_MEDIAPIPE), Path(__file__).with_name("worker.py")],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

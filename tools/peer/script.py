@@ -33,7 +33,7 @@ def _frames(source: str, paced: bool) -> Iterator[np.ndarray]:
 def _mesh(**options: Any) -> Any:
     import mediapipe
 
-    mesh = mediapipe.solutions.face_mesh.FaceMesh(**options)
+    mesh = mediapipe.solutions.face_mesh.FaceMesh(refine_landmarks=True, **options)
 
     def faces(frame: np.ndarray) -> list[dict]:
         found = mesh.process(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)).multi_face_landmarks or []

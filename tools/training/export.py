@@ -1,168 +1,91 @@
-"""Pack the trained networks and the shape model into the shipped model file."""
+"""Pack the trained networks and the statistics of faces into the shipped model file."""
 
-import io
-import warnings
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
-import onnx
-import torch
-from onnxruntime import quantization
-from scipy.spatial import Delaunay
-from torch import Tensor, nn
 
-from livetrack.arca.alignment import Aligner
-from livetrack.detector.model import SHIPPED
+from livetrack.archive import write_archive
+from livetrack.detector.model import FORMAT_VERSION, SHIPPED, Model
 from livetrack.shape import ibug
-from livetrack.shape.model import ShapeModel
-from livetrack.shape.similarity import as_points
-from tools.training import dense_face, faces, loop, train_finder, train_student
-from tools.training.crops import CropSampler
-from tools.training.graph_weights import choose_graph_weights
-from tools.training.identity import fit_identity
-from tools.training.networks import Finder, Student
-from tools.training.relabel import LABELS
+from tools.training import (
+    examples,
+    graphs,
+    markup,
+    shape_models,
+    train_eye,
+    train_face,
+    train_finder,
+)
+from tools.training.clutter import clutter
+from tools.training.expression import Population, blendshapes_of, expression_arrays, seen_faces
+from tools.training.graph_weights import graph_weight_arrays
+from tools.training.identity import identity_arrays
+from tools.training.networks import EYE_PITCH, Eye, Face, Finder, load_weights
+from tools.training.photographs import CROP, photographs
 
-CANDIDATES = 3
-TEXTURE_SIDE = 36
-
-
-class _Landmarks(nn.Module):
-    def __init__(self, network: Student) -> None:
-        super().__init__()
-        self.network = network
-        upper, lower = ibug.UPPER_LIP + ibug.UPPER_LIDS, ibug.LOWER_LIP + ibug.LOWER_LIDS
-        heights = torch.eye(2 * ibug.POINTS)[1::2]
-        self.crossing = (heights[upper] - heights[lower]) / 2**0.5
-
-    def forward(self, crop: Tensor) -> tuple[Tensor, ...]:
-        features, presence = self.network.describe(crop.float()[None])
-        detectors = self.network.detectors
-        found = detectors.read(features, detectors.scores(features).softmax(2))[0]
-        # Shut lips and lids meet; they do not pass through each other.
-        points = found[:, :2].reshape(1, -1)
-        points = (points - (points @ self.crossing.T).relu() @ self.crossing).reshape(-1, 2)
-        return (
-            points.double(),
-            found[:, 2].exp(),
-            found[:, 3].sigmoid(),
-            presence.sigmoid(),
-            features,
-        )
+KEPT = Path(__file__).with_name("weights")
+_TEXTURE_SIDE = 36
+_CALIBRATION = 400  # pictures
+_SEED = 1000  # that no training uses
 
 
-class _Candidates(nn.Module):
-    """The soft-argmax round each of a landmark's highest peaks, and the probability there."""
-
-    def __init__(self, network: Student) -> None:
-        super().__init__()
-        self.detectors = detectors = network.detectors
-        self.near = (torch.cdist(detectors.cells, detectors.cells) < 2.3 * detectors.pitch).float()
-
-    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        left = self.detectors.scores(features).softmax(2) + 1e-12
-        points, confidences = [], []
-        for _ in range(CANDIDATES):
-            peak = left * self.near[left.argmax(2)]
-            mass = peak.sum(2, keepdim=True)
-            points.append(self.detectors.read(features, peak / mass)[0, :, :2])
-            confidences.append(mass[0])
-            left = left - peak
-        return torch.stack(points, 1).double(), torch.cat(confidences, 1)
+def network_arrays() -> dict[str, Any]:
+    face = load_weights(Face(), train_face.WEIGHTS)
+    eye = load_weights(Eye(), train_eye.WEIGHTS)
+    finder = load_weights(Finder(), train_finder.WEIGHTS)
+    faces = train_face.face_sampler(_SEED).batch(_CALIBRATION, negatives=0.03).pictures
+    eyes = train_eye.eye_sampler(_SEED).batch(_CALIBRATION).pictures
+    scenes = train_finder.scene_sampler(_SEED).batch(_CALIBRATION // 2)[0]
+    return {
+        "landmarks": graphs.face_graph(face, faces),
+        "candidates": graphs.candidates_graph(face),
+        "eyes": graphs.eye_graph(eye, eyes),
+        "eye_points": graphs.EYE_READS,
+        "eye_pitch": EYE_PITCH,
+        "finder": graphs.finder_graph(finder, scenes),
+        "finder_levels": graphs.FINDER_LEVELS,
+    }
 
 
-class _Finder(nn.Module):
-    def __init__(self, network: Finder) -> None:
-        super().__init__()
-        self.network = network
-
-    def forward(self, tile: Tensor) -> Tensor:
-        return self.network(tile[None])[0]
-
-
-def _to_onnx(module: nn.Module, example: Tensor, any_size: bool = False) -> np.ndarray:
-    file = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            module.eval(),
-            (example,),
-            file,  # type: ignore[arg-type]
-            input_names=["input"],
-            dynamic_axes={"input": {0: "height", 1: "width"}} if any_size else None,
-            opset_version=17,
-            dynamo=False,  # the newer exporter writes source paths into the graph
-        )
-    return np.frombuffer(file.getvalue(), np.uint8)
+def shape_arrays() -> dict[str, Any]:
+    """From the photographs' meshes, and as many renders for the poses and expressions they lack."""
+    people = photographs()
+    real = np.array([people.points(number) for number in people.sources.tolist()])
+    faces = np.vstack([real, examples.mixture(0)[1][0].points[: len(real)]])
+    faces = shape_models.on_reference(faces, people.reference, people.mirror)
+    return (
+        shape_models.graph_arrays(faces, people.reference)
+        | {"mirror": people.mirror_of(markup.FACE_POINTS)}
+        | shape_models.dense_arrays(faces)
+        | shape_models.head_arrays(markup.with_ibug(people.mean, people.jaw), faces[::4])
+    )
 
 
-class _Calibration(quantization.CalibrationDataReader):
-    def __init__(self) -> None:
-        sampler = CropSampler(LABELS, faces.CROP, 0.5, 0.0, seed=0)
-        self._crops = iter(sampler.batch(200)[0].astype(np.uint8))
-
-    def get_next(self) -> dict[str, np.ndarray] | None:
-        return next(({"input": crop} for crop in self._crops), None)
-
-
-def _quantised(graph: np.ndarray) -> np.ndarray:
-    """The hourglass in 8 bits. Scores and offsets stay floats, since they carry the precision."""
-    model = onnx.load_from_string(graph.tobytes())
-    kinds = [node.op_type for node in model.graph.node]
-    convolutions = [number for number, kind in enumerate(kinds) if kind == "Conv"]
-    hourglass = model.graph.node[convolutions[0] : convolutions[-1]]
-    with TemporaryDirectory() as folder:
-        output = Path(folder) / "quantised.onnx"
-        quantization.quantize_static(
-            model,
-            output,
-            _Calibration(),
-            quant_format=quantization.QuantFormat.QOperator,
-            activation_type=quantization.QuantType.QUInt8,
-            nodes_to_quantize=[
-                n.name for n in hourglass if n.op_type in ("Conv", "Relu", "Add", "Resize")
-            ],
-            per_channel=True,
-            reduce_range=True,  # or the sums overflow on processors without VNNI
-            calibrate_method=quantization.CalibrationMethod.Percentile,
-            extra_options={"CalibPercentile": 99.995},
-        )
-        return np.fromfile(output, np.uint8)
+def keep_weights() -> None:
+    """In half precision, so that the next training can go on from them."""
+    KEPT.mkdir(exist_ok=True)
+    for path in (train_face.WEIGHTS, train_eye.WEIGHTS, train_finder.WEIGHTS):
+        with np.load(path) as weights:
+            # A count of batches, or a normalisation's variance, may not fit in half precision.
+            halved = {k: v.astype("f2") if v.ndim > 1 else v for k, v in weights.items()}
+        write_archive(KEPT / path.name, halved)
 
 
 def main() -> None:
-    student, finder = Student(), Finder()
-    loop.load(student, train_student.CHECKPOINT)
-    loop.load(finder, train_finder.CHECKPOINT)
-    crop = torch.zeros(faces.CROP, faces.CROP, dtype=torch.uint8)
-
-    reference = faces.reference()
-    examples = faces.annotated(held_out=False) + faces.model_labelled(LABELS)
-    shapes = np.array([reference.normalise(e.shape) for e in examples if e.labelled])
-    deviations = as_points(shapes - reference.shape).reshape(len(shapes), -1)
-    covariance = deviations.T @ deviations / len(deviations)
-    triangles = Delaunay(as_points(reference.shape)).simplices
-    aligner = Aligner(ShapeModel(reference.shape, covariance, triangles), TEXTURE_SIDE, modes=12)
-    mean_texture, identity_basis = fit_identity(student, aligner, examples)
-    alpha, weight = choose_graph_weights(student, covariance)
-    np.savez_compressed(
-        SHIPPED,
-        version=1,  # version 2 added only what `livetrack train` writes
-        crop_size=faces.CROP,
-        mean=reference.shape,
-        covariance=covariance,
-        triangles=triangles,
-        texture_side=TEXTURE_SIDE,
-        mean_texture=mean_texture,
-        identity_basis=identity_basis,
-        **dense_face.arrays(reference),
-        alpha=alpha,
-        weight=weight,
-        landmarks=_quantised(_to_onnx(_Landmarks(student), crop)),
-        candidates=_to_onnx(_Candidates(student), _Landmarks(student)(crop)[-1]),
-        finder=_to_onnx(_Finder(finder), crop.float(), any_size=True),
-    )
-    print(f"wrote {SHIPPED.stat().st_size / 1e6:.2f} MB, with alpha {alpha} and weight {weight}")
+    keep_weights()
+    arrays = network_arrays() | shape_arrays()
+    arrays |= {"version": FORMAT_VERSION, "kind": "network", "name": "face", "markup": ibug.MARKUP}
+    arrays |= {"crop_size": CROP, "texture_side": _TEXTURE_SIDE, "alpha": 1.0, "weight": 1.0}
+    model = Model(arrays)
+    arrays |= graph_weight_arrays(model, train_face.face_sampler(_SEED).batch(500, negatives=0))
+    real = examples.load(examples.REAL)
+    arrays |= identity_arrays(model, photographs(), clutter())
+    population = Population(seen_faces(model, real), blendshapes_of(photographs()))
+    arrays |= expression_arrays(population)
+    write_archive(SHIPPED, arrays)
+    size = SHIPPED.stat().st_size / 1e6
+    print(f"wrote {size:.2f} MB, with alpha {arrays['alpha']} and weight {arrays['weight']}")
 
 
 if __name__ == "__main__":

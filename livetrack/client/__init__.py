@@ -1,0 +1,1 @@
+"""What a subscribing program uses. It imports neither OpenCV nor onnxruntime."""

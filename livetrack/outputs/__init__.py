@@ -1,0 +1,1 @@
+"""Where messages go: ZeroMQ, OSC, opentrack, recordings, tables and drawn video."""
