@@ -18,7 +18,7 @@ class TrackerConfig:
     """Below it a rough crop holds no face. Lower finds more, at more looks. Pictures."""
     found_confidence: float = 0.55
     """A new face needs it. Lower finds more faces, and more false ones. Every clip."""
-    likely_score: float = 0.7
+    likely_score: float = 0.5
     """The finder's score above which a place is tried first, and both ways up. Lower costs time.
     Every clip."""
     clear_confidence: float = 0.85
@@ -111,7 +111,7 @@ class TrackerConfig:
     """The part of the expected error that changes between frames. Higher is steadier. Paths."""
     drift: float = 0.0004
     """Sides that alignment drifts in a second. Higher follows the detectors' jitter. Paths."""
-    depth_drift: float = 0.2
+    depth_drift: float = 0.8
     """The share of a predicted change of depth that is uncertain. Lower lags in a turn. Tuning
     clips."""
     innovation_gate: float = 2.5
@@ -125,6 +125,8 @@ class TrackerConfig:
 
     identity_confidence: float = 0.975
     """Above it a face is sharp enough to tell whose it is. Lower splits people. Tuning clips."""
+    blurring_speed: float = 2.0
+    """Sides a second, above which a first view is not trusted. Higher splits people. Paths."""
     same_person: float = 0.43
     """The likeness of two views of one person. Higher splits people; lower joins them. Every
     clip."""
@@ -165,11 +167,11 @@ class TrackerConfig:
     neutral_time: float = 3.0
     """Seconds over which a resting face's look is averaged. Longer follows the light less. By
     judgement."""
-    dead_zone: float = 0.12
+    dead_zone: float = 0.14
     """The share of a range that reads as 0. Higher hides cross-talk, and small movements. Tuning
     clips."""
-    shut_lids: float = 0.14
-    """cm between lids that are shut. Higher takes a squint for a blink. Tuning clips."""
+    shut_lids: float = 0.2
+    """cm between lids that are shut. Higher takes a squint for a blink. Pictures."""
     open_lids: float = 0.5
     """cm between lids that begin to hide the iris. Higher takes looking down for a blink. Tuning
     clips."""
@@ -198,8 +200,10 @@ class TrackerConfig:
     """Seconds. Shorter takes uneven blinks for winks. By definition."""
     longest_blink: float = 1.0
     """Seconds, after which the eyes are closed. A wink may last twice as long. By definition."""
-    swing_angle: float = 5.0
-    """Degrees in each swing of a nod or a shake. Lower finds them in talk. By definition."""
+    nod_angle: float = 3.0
+    """Degrees in each swing of a nod. Lower finds nods in talk. Tuning clips."""
+    shake_angle: float = 4.5
+    """The same for a shake of the head. Tuning clips."""
     swing_time: float = 0.7
     """Seconds in each at most. Longer takes looking round for a shake. By definition."""
     phase_trend: float = 0.12

@@ -12,7 +12,7 @@ from livetrack.capture.demo import Puppet
 from livetrack.cli import main
 from tests.support import command, follow, write_video
 
-SLIGHT = 0.45  # of the puppet's brows: about 3 mm
+SLIGHT = 0.55  # of the puppet's brows, which reads as under a third of the usual range
 STORED = Path(__file__).with_name("stored") / "profile-v1.json"
 
 

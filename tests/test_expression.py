@@ -52,15 +52,17 @@ def test_a_still_picture_has_blendshapes_and_gaze():
     assert max(abs(rest.gaze.yaw), abs(rest.gaze.pitch)) < 20
 
 
-@pytest.mark.parametrize(("part", "name"), [("smile", "smile"), ("brows", "brow_left")])
-def test_an_expression_that_is_held_for_a_minute_stays(part, name):
+@pytest.mark.parametrize(
+    ("part", "name", "region"), [("smile", "smile", "mouth"), ("brows", "brow_left", "brows")]
+)
+def test_an_expression_that_is_held_for_a_minute_stays(part, name, region):
     puppet, tracker = Puppet(), livetrack.Tracker()
     frames = [puppet.pose(**{part: level}) for level in np.linspace(0, 1, 6)]
-    positions = np.r_[np.zeros(15), np.arange(5), np.full(900, 5)]
+    positions = np.r_[np.zeros(45), np.arange(5), np.full(900, 5)]
     results = [tracker.update(f, n / 15) for n, f in enumerate(retimed(frames, positions))]
-    early, late = (results[n].faces[0] for n in (30, -1))
+    early, late = (results[n].faces[0] for n in (60, -1))
     assert late.signals[name] > 0.85 * early.signals[name] > 0.25
-    assert np.linalg.norm(late.slow["face"]) > 0.7 * np.linalg.norm(early.slow["face"])
+    assert np.linalg.norm(late.slow[region]) > 0.7 * np.linalg.norm(early.slow[region])
     assert not [e for r in results for e in r.events if e.name.endswith("offset")]
 
 

@@ -119,7 +119,9 @@ def test_a_crops_label_is_where_its_pixels_went(seed):
         pulls=((complex(*at) + 3j, 4.0),) * (seed > 4),
     )
     crops = Cropper((96, 96), ((0.1, 0.3, 0.05),) * 2, np.zeros(0), 0, rng).batch([subject] * 9)
-    peaks = [cv2.minMaxLoc(cv2.GaussianBlur(crop, (0, 0), 2))[3] for crop in crops.pictures]
+    blurred = (cv2.GaussianBlur(np.float32(crop), (0, 0), 2) for crop in crops.pictures)
+    tops = (cv2.moments(np.maximum(each - 0.8 * each.max(), 0)) for each in blurred)
+    peaks = [(top["m10"] / top["m00"], top["m01"] / top["m00"]) for top in tops]
     assert np.median(np.linalg.norm(peaks - crops.points[:, 0, :2], axis=1)) < 0.75
 
 

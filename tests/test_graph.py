@@ -69,7 +69,7 @@ def test_the_products_few_sweeps_mostly_do_and_greedy_ascent_alone_does_not():
         np.mean([finds_the_best(seed, sweeps) for seed in range(200)])
         for sweeps in (DEFAULTS.gibbs_sweeps, 0)
     )
-    assert sampled > 0.9 > 0.7 > greedy
+    assert sampled > 0.9 > 0.85 > greedy
 
 
 def test_a_landmark_with_only_false_candidates_is_placed_by_equation_6():

@@ -22,9 +22,8 @@ from tests.support import moved
 @pytest.fixture
 def state(model, portrait):
     locator = Locator(model)
-    track = Track(
-        locator, portrait, locator.acquire(portrait, model.finder.scan_all(portrait)[0]), 0
-    )
+    found = next(locator.acquire_all(portrait, model.finder.scan_all(portrait)))
+    track = Track(locator, portrait, found, 0)
     for number in range(1, 42):
         follow([track], portrait, number / 30)
     return track.state

@@ -106,5 +106,5 @@ def test_talking_presses_nothing(name):
 
 @needs_data
 def test_real_brows_and_a_real_wink_press():
-    assert len(changes(Switch("brow_left"), tracked("desk.mp4")[:270])) == 8
+    assert len(changes(Switch("browInnerUp"), tracked("desk.mp4")[:270])) == 8
     assert changes(Switch("wink_right"), tracked("looking-around.mp4"))

@@ -9,7 +9,7 @@ from livetrack.analysis.sequence import COMPONENTS, PHI, SMOOTHNESS
 from livetrack.analysis.warping import warp
 from livetrack.arca.solver import autoregressive_precision, solve
 
-_HEAD_WEIGHT = 0.3
+_HEAD_WEIGHT = 0.15
 _RATE_WEIGHT = 2.0  # frames
 
 

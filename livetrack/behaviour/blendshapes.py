@@ -9,6 +9,7 @@ from livetrack.detector.expression import AXES
 # Beside the axes, the levels are made from these. Looks are sines, in the head's own frame.
 INPUTS = (*AXES, "shut_left", "shut_right", "look_left", "look_up")
 _LOOK = 0.5
+_TURNED = 0.93  # the cosine of the turn at which the dead zone has doubled
 
 # The inputs that each is the mean of, and how far from rest it is 1
 SIGNAL_SOURCES = {
@@ -67,9 +68,16 @@ class Scales:
         self._gains /= 1 - dead[:, None]
         self._offsets, self._uses = dead / (1 - dead), self._gains != 0
 
-    def levels(self, inputs: np.ndarray, hidden: np.ndarray | None) -> tuple[Levels, Levels]:
-        """The signals and the blendshapes. Those made from a `hidden` input are None."""
-        levels = np.minimum(np.maximum(self._gains.dot(inputs) - self._offsets, 0), 1).tolist()
+    def levels(
+        self, inputs: np.ndarray, hidden: np.ndarray | None, facing: float
+    ) -> tuple[Levels, Levels]:
+        """The signals and the blendshapes. Those made from a `hidden` input are None.
+
+        `facing` is the cosine of the head's turn. A turned face is read through its depths, which
+        are less exact, so the dead zone widens.
+        """
+        offsets = self._offsets * (1 + min((1 - facing) / (1 - _TURNED), 1))
+        levels = np.minimum(np.maximum(self._gains.dot(inputs) - offsets, 0), 1).tolist()
         if hidden is not None:
             unknown = self._uses.dot(hidden).tolist()
             levels = [None if nil else level for level, nil in zip(levels, unknown, strict=True)]

@@ -94,7 +94,8 @@ class Expressions:
         inputs[len(AXES) :] = closures + look
         if hidden is not None:
             hidden = np.append(hidden, covered + [all(covered)] * 2)
-        return Expression(readings, *self._scales.levels(inputs, hidden), gaze)
+        levels = self._scales.levels(inputs, hidden, fit.rotation.item(2, 2))
+        return Expression(readings, *levels, gaze)
 
     def _hidden(self, fit: HeadFit, visible: np.ndarray | None) -> np.ndarray | None:
         """(axes,): which are covered or turned away; None if all are in view."""

@@ -56,9 +56,9 @@ class Swings:
     A place is a complex number: the angle, and i times the other.
     """
 
-    def __init__(self, count: int, config: TrackerConfig) -> None:
-        self._count, self._least, self._longest = count, config.swing_angle, config.swing_time
-        self._reversal = config.swing_angle / 4
+    def __init__(self, count: int, least: float, longest: float) -> None:
+        self._count, self._least, self._longest = count, least, longest
+        self._reversal = least / 4
         self._swings: deque[tuple[float, complex]] = deque(maxlen=count - 1)  # start, and travel
         # This swing's start, its furthest place, and the last place that was still near that
         self._start = self._end = self._near = 0j
@@ -106,8 +106,8 @@ class Movements:
     def __init__(self, config: TrackerConfig) -> None:
         self._blinks, self._nods, self._shakes = (
             Blinks(config),
-            Swings(2, config),
-            Swings(3, config),
+            Swings(2, config.nod_angle, config.swing_time),
+            Swings(3, config.shake_angle, config.swing_time),
         )
 
     def update(self, pose: Pose, left: float | None, right: float | None, t: float) -> list[str]:

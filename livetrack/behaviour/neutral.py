@@ -44,7 +44,9 @@ class Neutral:
         # p(reading | level) = rest_share N(noise) + (1 - rest_share) (about even, out to the reach)
         away = readings[:, None] - self._levels
         resting = np.exp(-0.5 * np.square(away / self.noise[:, None])) / config.rest_noise
-        moving = 2 * np.exp(-0.25 * np.square(np.square(away / np.where(away > 0, _UP, _DOWN))))
+        reach = np.where(away > 0, _UP, _DOWN)
+        # A face goes the way that it can go further the more often.
+        moving = 4 * reach / (_UP + _DOWN) * np.exp(-0.25 * np.square(np.square(away / reach)))
         likelihood = config.rest_share * resting + (1 - config.rest_share) * moving + 1e-4
         self._evidence += weights
         kept = np.minimum(config.max_evidence / (self._evidence + 1e-9), 1)
@@ -56,4 +58,4 @@ class Neutral:
 
     def restfulness(self, readings: np.ndarray) -> np.ndarray:
         """(axes,): from 1 at the rest level, down to 0 for an expression."""
-        return np.exp(-0.25 * np.square((readings - self.rest) / self.noise))
+        return np.exp(-0.5 * np.square((readings - self.rest) / self.noise))

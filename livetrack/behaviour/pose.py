@@ -16,10 +16,14 @@ _BLINK_PULL = 0.1  # cm by which a blink pulls the eyes' corners down
 
 
 class Lens:
-    """A pinhole camera of that width and height in pixels, and that field of view in degrees."""
+    """A pinhole camera of that width and height in pixels, and that field of view in degrees.
 
-    def __init__(self, size: tuple[int, int], fov: float) -> None:
-        self._focal = max(size) / 2 / math.tan(math.radians(fov / 2))
+    With no field of view, the axis is unknown too, so angles are from the line to the camera.
+    """
+
+    def __init__(self, size: tuple[int, int], fov: float | None) -> None:
+        self._focal = max(size) / 2 / math.tan(math.radians((fov or DEFAULT_FOV) / 2))
+        self._is_known = fov is not None
         self._centre = complex(size[0] - 1, size[1] - 1) / 2
 
     def look(
@@ -27,7 +31,7 @@ class Lens:
     ) -> tuple[Pose, Gaze | None]:
         """Of a fit on the reference, which `similarity` puts in the frame; and of a gaze there."""
         linear, shift = similarity
-        ray = (linear * fit.centre + shift - self._centre) / self._focal
+        ray = (linear * fit.centre + shift - self._centre) / self._focal if self._is_known else 0j
         place = (linear * fit.origin + shift - self._centre) / self._focal
         length, roll = math.hypot(1, abs(ray)), linear / abs(linear)
 

@@ -32,7 +32,7 @@ class Puppet:
         left, right = self._bump(222, 276, 21, 22), self._bump(309, 274, 21, 22)
         self._smile = (14 * (right - left), -14 * (left + right))
         self._corners = left + right
-        self._brows = -8 * (self._bump(226, 156, 30, 10) + self._bump(303, 152, 30, 10))
+        self._brows = -11 * (self._bump(226, 161, 30, 11) + self._bump(303, 157, 30, 11))
         # Her own brows hardly show, so they are pencilled in.
         for x, y in _BROWS:
             arch = np.exp(
@@ -55,7 +55,7 @@ class Puppet:
             below_lips, 0, np.where(below_lips < _JAW_DROP + 2, parting, jaw * self._jaw)
         )
         x = self._x - smile * self._smile[0]
-        y = lowered - smile * self._smile[1] - brows * self._brows - blink * 10 * self._lids - drop
+        y = lowered - smile * self._smile[1] - brows * self._brows - blink * 12 * self._lids - drop
         face = cv2.remap(self._portrait, x.astype("f4"), y.astype("f4"), cv2.INTER_LINEAR)
         inside = (np.clip(below_lips, 0, 1) * np.clip(parting - below_lips, 0, 1))[..., None]
         picture = self._portrait.copy()
@@ -77,7 +77,7 @@ def read_demo() -> TimedFrames:
         picture = puppet.pose(
             smile=_pulse(beat, 1.5, 2.0, 0.5),
             jaw=_pulse(beat, 4.5, 1.6, 0.4),
-            brows=_pulse(beat, 7.2, 1.4, 0.3),
+            brows=_pulse(beat, 8.0, 1.4, 0.3),
             blink=_pulse(t % (_CYCLE / 3), 0.7, 0.3, 0.1),
         )
         motion: np.ndarray = cv2.getRotationMatrix2D(

@@ -22,7 +22,11 @@ _MOST_THREADS = 3  # more would only wait for Python's lock
 @click.option("--dense", is_flag=True, help="Add the points that the model's graph infers.")
 @options.mesh
 @options.overwrite
-@options.fov
+@click.option(
+    "--fov",
+    type=options.Number(1, 170),
+    help="The camera's field of view, in degrees across the longer side, if the picture is whole.",
+)
 @options.model
 def detect(
     images: tuple[Path, ...],
@@ -30,7 +34,7 @@ def detect(
     dense: bool,
     mesh: bool,
     overwrite: bool,
-    fov: float,
+    fov: float | None,
     model: Path | None,
 ) -> None:
     """Find the faces in IMAGES, or in folders of them, and print a JSON line for each."""

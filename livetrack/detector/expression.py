@@ -42,11 +42,14 @@ class ExpressionReader:
     def check(self, fit: HeadFit) -> complex:
         """Raises an error, or gives no finite number, if the arrays do not fit each other."""
         deviations = (self.read(fit) - self.rest) / np.sqrt(self.spread)
-        if self.rest.shape != (len(AXES),) or self.spread.shape != self.rest.shape:
+        shapes = {self.rest.shape, self.spread.shape, deviations.shape}
+        if shapes != {(len(AXES),)} or self.moves.shape != (len(AXES), ibug.POINTS):
             raise ValueError("the population has other axes")
+        if not np.iscomplexobj(self.moves):
+            raise ValueError("the moves have no second coordinate")
         if max(np.abs(each).max() for each in (deviations, self.spread, self.moves)) > 1e3:
             raise ValueError("the readings are far from any face's")
-        return complex(deviations.dot(self.moves).reshape(ibug.POINTS).sum())
+        return complex(deviations.dot(self.moves).sum())
 
 
 def inputs_of(front: np.ndarray, rotation: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from livetrack.shape.crop import cut
 from livetrack.shape.similarity import Similarity
 
 _MAX_REFRAMINGS = 2
+_PROFILE_SHIFT = 0.3  # of the crop's side
 _SMALLEST = 20  # pixels across a face's crop
 
 
@@ -148,12 +149,17 @@ class Locator:
     def acquire(self, image: np.ndarray, proposal: Proposal) -> Detection | None:
         """A well-framed detection of the face that the finder proposes, if there really is one."""
         config, framings = self.config, [proposal, *proposal.rivals]
-        if proposal.score > config.likely_score and not self.model.detectors.follows:
+        is_likely = proposal.score > config.likely_score and not self.model.detectors.follows
+        if is_likely:
             framings.append(proposal._replace(extent=-proposal.extent))  # a head, but which way up?
+            # In profile, the finder's place is the head's middle, and the face is to one side.
+            aside = _PROFILE_SHIFT * proposal.extent
+            framings += [proposal._replace(centre=proposal.centre + s) for s in (aside, -aside)]
         best = None
         for framing in framings:
             searched = self.search(image, framing.similarity(self.model.crop_size))
-            if searched.measurement.presence > config.glimpse_presence:
+            is_there = searched.measurement.presence > config.glimpse_presence
+            if is_there or (is_likely and framing is proposal):
                 found = self.fit(image, searched)
                 least = best.confidence if best else config.found_confidence
                 best = (

@@ -23,6 +23,11 @@ class Motion:
         self._velocity = self._change = (0j, 0j)  # each of position, and of log zoom + i roll
         self._sums = [0.0] * 5
 
+    @property
+    def speed(self) -> float:
+        """In sides of the crop each second."""
+        return abs(self._velocity[0])
+
     def observe(self, similarity: Similarity, t: float) -> None:
         """Take in the transform from the reference to the frame at `t` seconds."""
         if t > self._t:

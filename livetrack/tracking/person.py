@@ -48,7 +48,7 @@ class Person:
             Gallery(track.descriptor, config.novel_view),
             track.descriptor,
         )
-        self._unverified, self._seen_clearly = False, track.clear
+        self._unverified, self._seen_clearly = True, False
 
     def reset_neutral(self) -> None:
         """Take the next half second as their face at rest."""
@@ -91,7 +91,9 @@ class Person:
             and self.likeness(track) < self._config.same_person
         ):
             return True
-        self._unverified, self._seen_clearly = False, True
+        # A face that has only been seen blurred by its speed is unlike itself when it stops.
+        self._seen_clearly |= track.state.motion.speed < self._config.blurring_speed
+        self._unverified = False
         self._gallery.add(track.descriptor)
         return False
 

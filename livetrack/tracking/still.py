@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from livetrack.behaviour.controls import Controls
-from livetrack.behaviour.pose import DEFAULT_FOV, Lens, check_fov
+from livetrack.behaviour.pose import Lens, check_fov
 from livetrack.detector.locate import Detection, Locator
 from livetrack.detector.model import Model, ModelPath, load_model
 from livetrack.result import Face
@@ -31,7 +31,7 @@ def detect(
     box: Sequence[float] | None = None,
     model: ModelPath | None = None,
     dense: bool = False,
-    fov: float = DEFAULT_FOV,
+    fov: float | None = None,
     mesh: bool = False,
 ) -> list[Face]:
     """Find the faces in a still picture.
@@ -47,8 +47,9 @@ def detect(
         A model file. The default is the shipped face model.
     dense : bool
         Give the points of `densify` as the landmarks.
-    fov : float
-        The camera's field of view, in degrees across the picture's longer side.
+    fov : float, optional
+        The camera's field of view, in degrees across the picture's longer side. Without it, the
+        picture may be a crop, so angles are from the line to the camera, and not from its axis.
     mesh : bool
         Give each face its `mesh`.
 
@@ -57,7 +58,8 @@ def detect(
     faces : list of Face
         The largest first.
     """
-    check_fov(fov)
+    if fov is not None:
+        check_fov(fov)
     with one_blas_thread:
         return detect_with(load_model(model), checked_image(image), box, dense, fov, mesh)
 
@@ -67,7 +69,7 @@ def detect_with(
     image: np.ndarray,
     box: Sequence[float] | None = None,
     dense: bool = False,
-    fov: float = DEFAULT_FOV,
+    fov: float | None = None,
     mesh: bool = False,
 ) -> list[Face]:
     """`detect`, for a model that is loaded and a picture that is checked."""

@@ -22,6 +22,9 @@ class Track:
     """An unbroken run of frames that show one face. Whose it is, is the tracker's business."""
 
     def __init__(self, locator: Locator, image: np.ndarray, detection: Detection, t: float) -> None:
+        if not locator.model.detectors.follows:
+            # Framed as later frames will be, or the difference would read as an expression.
+            detection = locator.look_at(image, detection.shape)
         locator.refine_eyes(image, [(detection.similarity, detection.measurement)])
         self.state = begin(locator, image, detection, t)
         self.detection = detection

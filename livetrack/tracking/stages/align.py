@@ -38,16 +38,18 @@ def align(state: State, frame: Frame) -> None:
         )
         points = aligner.moved(points, step)
         total += step
-        if math.hypot(*step[:4].tolist()) < config.converged_step * len(frame.crop) * count**0.5:
+        unsettled = math.hypot(*step[:4].tolist()) / count**0.5  # pixels, for each point
+        if unsettled < config.converged_step * len(frame.crop):
+            unsettled = 0
             break
     residual = aligner.left_by(step, residual, jacobian.linearisation)
 
     change = grid.around_points(residual * residual)
     frame.residual_level = np.sort(change[:count]).item(count // 2) + _LEAST_NOISE
-    # Q = (residual beyond the noise)^2 / (texture gradient)^2 + drift^2 dt
+    # Q = (residual beyond the noise)^2 / (texture gradient)^2 + drift^2 dt + (unconverged step)^2
     change -= 2 * (state.noise or frame.residual_level)
     process_noise = np.maximum(change, 0, out=change) * jacobian.movement_per_residual
-    process_noise += (config.drift * len(frame.crop)) ** 2 * (frame.t - state.t)
+    process_noise += (config.drift * len(frame.crop)) ** 2 * (frame.t - state.t) + unsettled**2
 
     # x <- x + u;  P <- P + Q
     depths = last.depths
