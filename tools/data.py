@@ -20,7 +20,7 @@ CHECKING = [
     f"{name}.mp4"
     for name in ("singing", "smirks", "desk", "talking", "hd", "phone-upright", "hand-over-face")
 ] + ["sign-eat.mkv"]
-"""No threshold is set on these clips. The others are for tuning."""
+"""Kept for checking; the others are for tuning. TrackerConfig names the thresholds that saw all."""
 BUILD = ROOT / "build"
 
 _HELD_OUT_ONE_IN = {"300w/train": 14, "fairface": 6, "no-faces": 6}
