@@ -13,6 +13,7 @@ import livetrack
 from tools.data import ROOT
 
 PAGE = ROOT / "docs" / "api.md"
+_LINE = 100  # ruff formats the code in the docs too
 _INTRODUCTION = """# API reference
 
 `python -m tools.api_reference` writes this page from the docstrings.
@@ -31,7 +32,10 @@ def reference() -> str:
 
 def _described(name: str, thing: Any) -> Iterator[str]:
     if not is_dataclass(thing):
-        yield f"```python\nlivetrack.{name}{_signature(thing)}\n```"
+        call = f"livetrack.{name}{_signature(thing)}"
+        if len(call) > _LINE:
+            call = f"livetrack.{name}(\n    {_signature(thing)[1:-1]}\n)"
+        yield f"```python\n{call}\n```"
     yield _markdown(thing.__doc__)
     if is_dataclass(thing):
         yield "\n".join(["| field | holds |", "|---|---|", *_fields(thing)])
