@@ -35,7 +35,8 @@ class Photographs:
         self.mirror = prepared["mirror"]
         self.yaw = np.degrees(np.arcsin(self.turn[:, 0, 2].clip(-1, 1)))
         self.lip_gap = self._height(14) - self._height(13)
-        self.lid_gap = sum(self._height(v[4]) - self._height(u[4]) for u, v in markup.EYES) / 2
+        gaps = [self._height(v[4]) - self._height(u[4]) for u, v in markup.EYES]
+        self.lid_gap: np.ndarray = np.mean(gaps, axis=0)
         self.sources = np.flatnonzero((self.spread < 0.04) & (np.abs(self.yaw) < 32))
         """Those that are well labelled and frontal enough to be rendered from."""
         self.by_lip_gap = self.sources[np.argsort(self.lip_gap[self.sources])]
