@@ -51,4 +51,4 @@ def test_the_head_pointer_moves_a_real_mouse_and_clicks(spawn, endpoint, demo_fr
     on_screen = os.environ | {"DISPLAY": f":{display}"}
     client = spawn(sys.executable, EXAMPLES / "head_pointer.py", endpoint, env=on_screen)
     (click,) = output_beside_run(client, spawn, video, endpoint).splitlines()
-    assert 20 < abs(int(click.removeprefix("click at (").split(",")[0]) - 960) < 900
+    assert 750 < int(click.removeprefix("click at (").split(",")[0]) < 930
