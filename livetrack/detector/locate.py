@@ -34,10 +34,15 @@ class Detection(NamedTuple):
         """The complex landmarks in the picture."""
         return self.similarity.apply(self.landmarks)
 
+    @property
+    def _centre(self) -> complex:
+        """Of the crop, in the picture."""
+        return self.similarity.shift + self.similarity.linear * len(self.crop) / 2 * (1 + 1j)
+
     def visible(self, size: tuple[int, ...]) -> np.ndarray:
         """The detectors' judgement of each point, and 0 outside a picture of shape `size`."""
         middle, (linear, shift) = complex(size[1] - 1, size[0] - 1) / 2, self.similarity
-        away = shift + linear * len(self.crop) / 2 * (1 + 1j) - middle
+        away = self._centre - middle
         reach = 0.75 * abs(linear) * len(self.crop)
         if abs(away.real) + reach < middle.real and abs(away.imag) + reach < middle.imag:
             return self.measurement.visible
@@ -48,7 +53,7 @@ class Detection(NamedTuple):
     def is_plausible(self, size: tuple[int, ...]) -> bool:
         """Whether a face this large, in this place, could be seen in a picture of shape `size`."""
         side = abs(self.similarity.linear) * len(self.crop)
-        middle = self.similarity.shift + self.similarity.linear * len(self.crop) / 2 * (1 + 1j)
+        middle = self._centre
         beyond = max(-middle.real, -middle.imag, middle.real - size[1], middle.imag - size[0])
         return _SMALLEST <= side <= 4 * min(size[:2]) and beyond < 0.2 * side
 

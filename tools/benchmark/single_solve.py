@@ -23,12 +23,8 @@ def _fuse_at_once(state: State, frame: Frame, seen: Measurement) -> None:
     The first two terms are the filter's posterior, so the graph is solved against that.
     """
     fuse(state, frame, seen)
-    reference, count = state.locator.model.reference, state.locator.model.landmarks
-    landmarks = frame.estimate.points[:count]
-    upright = reference.onto(landmarks)
-    deviations = upright.undo(landmarks) - reference.shape
-    deviations = state.locator.graph.reconcile(deviations, 1 / frame.estimate.variances[:count])
-    landmarks[:] = upright.apply(reference.shape + deviations)
+    landmarks = frame.estimate.points[: state.locator.model.landmarks]
+    landmarks[:] = state.locator.reconciled(landmarks, np.sqrt(frame.estimate.variances))
 
 
 @contextmanager
