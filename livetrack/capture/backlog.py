@@ -1,37 +1,32 @@
-"""Reads a camera or a stream, and skips the frames that have queued up on the way."""
+"""Tells the frames that have queued up on their way from a camera, so that they can be skipped."""
 
 import math
 import time
-
-import cv2
-
-from livetrack.capture.source import TimedFrames
 
 _LATE = 0.25  # seconds behind the stream's own clock
 _WAITED = 0.004  # seconds idle in a read: the frame was not in a queue
 _LONGEST_SKIP = 2.0  # seconds: a machine that cannot catch up must still show something
 
 
-def current_frames(capture: cv2.VideoCapture, patience: float) -> TimedFrames:
-    """Frames timed by their arrival, until the source fails. A read gives up after `patience`."""
-    least_delay, waits, time_outs, skipping_since = math.inf, 0, 0, math.inf
-    while time_outs < 2:  # it is frozen, or so slow that it needs more patience
-        asked, worked = time.monotonic(), time.thread_time()
-        if not capture.grab():
-            return
-        arrived = time.monotonic()
-        idle = arrived - asked - (time.thread_time() - worked)
-        # A frozen stream hands over an old frame as a success when the read times out.
-        if idle > 0.95 * patience and least_delay < math.inf:
-            waits, time_outs, skipping_since = 0, time_outs + 1, math.inf
-            continue
-        waits, time_outs = waits + 1 if idle > _WAITED else 0, 0
-        delay = arrived - capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+class Backlog:
+    """Call `ask` before each read, and `holds` after it, on the thread that reads."""
+
+    def __init__(self) -> None:
+        self._least_delay, self._waits, self._skipping_since = math.inf, 0, math.inf
+        self.ask()
+
+    def ask(self) -> None:
+        self._asked, self._worked = time.perf_counter(), time.thread_time()
+
+    def holds(self, stamp: float) -> bool:
+        """Whether the frame just read, at `stamp` seconds on the camera's clock, is an old one."""
+        arrived = time.perf_counter()
+        idle = arrived - self._asked - (time.thread_time() - self._worked)
+        self._waits = self._waits + 1 if idle > _WAITED else 0
+        delay, skipped_for = arrived - stamp, arrived - self._skipping_since
         # A camera's clock may drift, jump or be made up, so frames that we wait for set the mark.
-        if delay < least_delay or waits > 1 or arrived - skipping_since > _LONGEST_SKIP:
-            least_delay = delay
-        if delay > least_delay + _LATE:
-            skipping_since = min(skipping_since, arrived)
-        elif (image := capture.retrieve()[1]) is not None:
-            skipping_since = math.inf
-            yield image, arrived
+        if delay < self._least_delay or self._waits > 1 or skipped_for > _LONGEST_SKIP:
+            self._least_delay = delay
+        late = delay > self._least_delay + _LATE
+        self._skipping_since = min(self._skipping_since, arrived) if late else math.inf
+        return late

@@ -1,7 +1,6 @@
 """From what a user names to its frames."""
 
 import os
-import re
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -64,8 +63,8 @@ def find_source(
 
 
 def _named(name: SourceName, mode: webcam.Mode) -> Source:
-    if isinstance(name, int) or (isinstance(name, str) and name.isdecimal() and len(name) < 4):
-        return _webcam(f"camera {name}", int(name), mode)
+    if camera := webcam.addressed(name, mode):
+        return camera
     if name == "demo":
         return Source("demo", demo.read_demo)
     if isinstance(name, str) and "://" in name:
@@ -73,14 +72,10 @@ def _named(name: SourceName, mode: webcam.Mode) -> Source:
 
         address = Address(name)
         return Source(address.name, Stream(address).read, live=True)
-    if device := re.fullmatch(r"/dev/video(\d+)", str(name)):
-        return _webcam(f"camera {device[1]}", int(device[1]), mode)
-    if isinstance(name, str) and name.startswith("camera:"):
-        return _webcam(name.removeprefix("camera:"), name.removeprefix("camera:"), mode)
     path = Path(name)
     if not os.path.exists(path):
-        if isinstance(name, str) and name and (index := webcam.index_of(name)) is not None:
-            return _webcam(webcam.cameras()[index], name, mode)
+        if isinstance(name, str) and name and (camera := webcam.called(name, mode)):
+            return camera
         # It may be a mistyped address, so what could be its login is left out.
         raise SourceError(
             f"cannot read {_without_login(str(name))}: no such file, folder or camera"
@@ -92,11 +87,6 @@ def _named(name: SourceName, mode: webcam.Mode) -> Source:
     if path.suffix.lower() in files.PICTURE_SUFFIXES:
         return Source(shown, partial(files.read_pictures, [path]), path=path)
     return Source(shown, partial(files.read_video, path), path=path)
-
-
-def _webcam(name: str, camera: int | str, mode: webcam.Mode) -> Source:
-    webcam.ask_for_access()
-    return Source(name, partial(webcam.read_webcam, camera, mode), live=True, adjustable=True)
 
 
 def _without_login(name: str) -> str:

@@ -7,9 +7,9 @@ import time
 import cv2
 
 from livetrack.capture.address import Address
-from livetrack.capture.backlog import current_frames
 from livetrack.capture.probe import why_no_video
 from livetrack.capture.source import TimedFrames
+from livetrack.capture.webcam import _current_frames
 from livetrack.errors import SourceError
 
 _OPTIONS = "OPENCV_FFMPEG_CAPTURE_OPTIONS"
@@ -30,7 +30,7 @@ class Stream:
         try:
             if not capture.isOpened():
                 raise why_no_video(self._address, self._patience)
-            for timed in current_frames(capture, self._patience):
+            for timed in _current_frames(capture):
                 count += 1
                 yield timed
             raise SourceError(f"{self._address.name} stopped sending frames")

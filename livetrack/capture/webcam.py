@@ -1,13 +1,17 @@
 """Cameras on this machine."""
 
 import logging
+import os
+import re
 import sys
+import time
+from functools import partial
 from typing import NamedTuple
 
 import cv2
 
-from livetrack.capture.backlog import current_frames
-from livetrack.capture.source import TimedFrames
+from livetrack.capture.backlog import Backlog
+from livetrack.capture.source import Source, TimedFrames
 from livetrack.errors import SourceError
 
 _BACK_END = {"win32": cv2.CAP_MSMF, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
@@ -29,6 +33,28 @@ class Mode(NamedTuple):
     def shortfall(self, got: "Mode") -> tuple[bool, float]:
         missing_fps = max((self.fps or _USUAL_FPS) - (got.fps or 0) - 1, 0)
         return self.size not in (None, got.size), missing_fps
+
+
+def addressed(name: int | str | os.PathLike[str], mode: Mode) -> Source | None:
+    """The camera, if `name` can be nothing else: an index, a device or `camera:NAME`."""
+    if isinstance(name, int) or (isinstance(name, str) and name.isdecimal() and len(name) < 4):
+        return _source(f"camera {name}", int(name), mode)
+    if device := re.fullmatch(r"/dev/video(\d+)", str(name)):
+        return _source(f"camera {device[1]}", int(device[1]), mode)
+    if isinstance(name, str) and name.startswith("camera:"):
+        return _source(name.removeprefix("camera:"), name.removeprefix("camera:"), mode)
+    return None
+
+
+def called(name: str, mode: Mode) -> Source | None:
+    """The camera that has this in its name, if one is plugged in."""
+    index = index_of(name)
+    return None if index is None else _source(cameras()[index], name, mode)
+
+
+def _source(name: str, camera: int | str, mode: Mode) -> Source:
+    ask_for_access()
+    return Source(name, partial(read_webcam, camera, mode), live=True, adjustable=True)
 
 
 def cameras() -> dict[int, str]:
@@ -67,10 +93,21 @@ def read_webcam(camera: int | str, wanted: Mode) -> TimedFrames:
         as_mjpg = " as MJPG" if code == _MJPG else ""
         asked = f"; {wanted} was asked for" if any(wanted) else ""
         log.info("camera %s gives %s%s%s", camera, got, as_mjpg, asked)
-        yield from current_frames(capture, _PATIENCE)
+        yield from _current_frames(capture)
         raise SourceError(f"camera {camera} sends no frames")
     finally:
         capture.release()
+
+
+def _current_frames(capture: cv2.VideoCapture) -> TimedFrames:
+    """Frames timed by their arrival, until the camera fails."""
+    backlog = Backlog()
+    while capture.grab():
+        arrived = time.perf_counter()
+        stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+        if not backlog.holds(stamp) and (image := capture.retrieve()[1]) is not None:
+            yield image, arrived
+        backlog.ask()
 
 
 def negotiate(capture: cv2.VideoCapture, wanted: Mode) -> Mode:
