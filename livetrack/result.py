@@ -31,6 +31,24 @@ class Pose:
     z: float
     """Away from the camera."""
 
+    @property
+    def matrix(self) -> np.ndarray:
+        """(4, 4): takes a point of the head to the camera's axes, both in cm.
+
+        The camera's x is right, y down and z away. The head's are the same when it faces the
+        camera: x to their own left, y to the chin, and z to the back of the head.
+        """
+        import numpy as np
+
+        angles = np.radians([self.yaw, self.pitch, self.roll])
+        (ca, cb, cc), (sa, sb, sc) = np.cos(angles), np.sin(-angles)
+        about_y = np.array([[ca, 0, sa], [0, 1, 0], [-sa, 0, ca]])
+        about_x = np.array([[1, 0, 0], [0, cb, -sb], [0, sb, cb]])
+        about_z = np.array([[cc, -sc, 0], [sc, cc, 0], [0, 0, 1]])
+        matrix = np.eye(4)
+        matrix[:3, :3], matrix[:3, 3] = about_y @ about_x @ about_z, (self.x, self.y, self.z)
+        return matrix
+
 
 @dataclass(frozen=True, slots=True)
 class Gaze:
@@ -97,6 +115,15 @@ class Face:
     )
     """float32 (478, 3) pixels in MediaPipe's order, with z growing away from the camera from a
     mean of 0. None unless it is asked for."""
+
+    @property
+    def box(self) -> np.ndarray:
+        """float32 (4,): x0, y0, x1, y1 in pixels, tight round the landmarks. It may reach outside
+        the frame."""
+        import numpy as np
+
+        xs, ys = self.landmarks.T.tolist()
+        return np.array([min(xs), min(ys), max(xs), max(ys)], np.float32)
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,14 +53,19 @@ class Expressions:
 
     def __init__(self, model: Model, config: TrackerConfig, profile: Profile | None) -> None:
         assert model.expression and model.head
-        self._reader, self._config, self._scales = model.expression, config, Scales(config, profile)
+        self._reader, self._config = model.expression, config
         self._eyeballs = model.eyes and Eyeballs(model.head, model.eyes.irises)
+        self._inputs = np.zeros(len(INPUTS))
+        self.use(profile)
+
+    def use(self, profile: Profile | None) -> None:
+        """Start afresh from this person's rest and range, or else from the population's."""
+        self._scales = Scales(self._config, profile)
         # A model with no depths has another markup, whose resting face is less well known.
-        spread = self._reader.spread * (1 if model.eyes else 2)
-        self.neutral = Neutral(self._reader.rest, spread, config)
+        spread = self._reader.spread * (1 if self._eyeballs else 2)
+        self.neutral = Neutral(self._reader.rest, spread, self._config)
         if profile:
             self.take_as_rest(profile.rest)
-        self._inputs = np.zeros(len(INPUTS))
 
     def take_as_rest(self, readings: np.ndarray) -> None:
         """Forget what was learned. The estimate stays within the noise of these readings."""

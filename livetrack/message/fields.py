@@ -97,10 +97,12 @@ class FaceField(NamedTuple):
     needs: str
 
 
-FACE_FIELDS = [
+DECLARED_FIELDS = [
     FaceField(field.name, **field.metadata)._replace(kind=KINDS[field.metadata["kind"]])
     for field in dataclasses.fields(Face)
 ]
+# The box follows from the landmarks, so it is sent and stored, but need not be read back.
+FACE_FIELDS = [*DECLARED_FIELDS, FaceField("box", KINDS["vector"], "", 9, "id")]
 
 
 def fields_of(face: Face) -> list[FaceField]:

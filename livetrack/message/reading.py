@@ -9,7 +9,7 @@ import msgpack
 
 from livetrack.errors import MessageError
 from livetrack.limits import MAX_FACES, MAX_MESSAGE
-from livetrack.message.fields import FACE_FIELDS
+from livetrack.message.fields import DECLARED_FIELDS
 from livetrack.message.writing import VERSION, Message
 from livetrack.result import STATUSES, Event, Face, Result
 
@@ -91,7 +91,7 @@ def _refusing() -> Iterator[None]:
 
 
 def _face_from_map(face: Message) -> Face:
-    given = (each for each in FACE_FIELDS if each.name in face or each.needs == "id")
+    given = (each for each in DECLARED_FIELDS if each.name in face or each.needs == "id")
     read = Face(**{each.name: each.kind.read(face[each.name]) for each in given})
     if read.landmarks.shape != (len(read.visible), 2):
         raise ValueError("a face needs an x, a y and a visibility for each landmark")

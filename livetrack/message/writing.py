@@ -40,8 +40,8 @@ class Run:
 
     def _recent_events(self, result: Result) -> list[Message]:
         if result.t is not None:
-            self._t, self._ticked = result.t, time.monotonic()
-        now = self._t + time.monotonic() - self._ticked if result.t is None else result.t
+            self._t, self._ticked = result.t, time.perf_counter()
+        now = self._t + time.perf_counter() - self._ticked if result.t is None else result.t
         self._events += result.events
         while self._events and now - self._events[0].t > _EVENTS_REPEATED_FOR:
             self._events.popleft()

@@ -20,6 +20,7 @@ class Settings(NamedTuple):
     size: tuple[int, int] | None = None
     fps: float | None = None
     wait: bool = True  # for a camera that is absent at the start
+    viewed: bool = False  # whether the viewer is on
 
     def tracker(self) -> "Tracker":
         from livetrack.tracking.tracker import Tracker

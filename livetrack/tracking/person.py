@@ -24,11 +24,9 @@ _RESET_TIME = 0.5  # seconds that are taken as neutral, when that is asked for
 
 
 class Person:
-    """`mesh` says whether their faces are to have one."""
+    """A track, with everything that is learned of whoever it shows."""
 
-    def __init__(
-        self, track: Track, t: float, lens: Lens, mesh: bool, profile: Profile | None
-    ) -> None:
+    def __init__(self, track: Track, t: float, lens: Lens, profile: Profile | None) -> None:
         self._model = model = track.state.locator.model
         self._config = config = track.state.config
         self.id = 0
@@ -37,7 +35,7 @@ class Person:
         self.liveness = Liveness(model.inner, t, config)
         self.readings: np.ndarray | None = None
         """(axes,): the last frame's expression, with their own shape included."""
-        self._mesh, self._regions = model.mesh if mesh else None, regions_for(model)
+        self._regions = regions_for(model)
         self.slow = SlowFeatures(self._regions, config, t)
         self._controls = Controls(model, lens, config, profile) if model.head else None
         self._phase: dict[str, Phase] = {}
@@ -54,6 +52,12 @@ class Person:
         """Take the next half second as their face at rest."""
         self._resting, self._reset_at = [], self.last_seen
         self.slow.reset_neutral()
+
+    def use_profile(self, profile: Profile | None) -> None:
+        """Read their face by this profile from now on, or by none."""
+        if self._controls:
+            self._controls.expressions.use(profile)
+            self._resting = None
 
     def likeness(self, track: Track) -> float:
         """Near 0 for another person, up to 1."""
@@ -97,8 +101,10 @@ class Person:
         self._gallery.add(track.descriptor)
         return False
 
-    def observe(self, t: float, gestures: dict[str, Gesture]) -> tuple[Face, list[str]]:
-        """The face, and the names of what has just happened to it."""
+    def observe(
+        self, t: float, gestures: dict[str, Gesture], mesh: bool = False
+    ) -> tuple[Face, list[str]]:
+        """The face, with its `mesh` if asked, and the names of what has just happened to it."""
         state, model, self.last_seen = self.track.state, self._model, t
         points, depths, reliability = (
             state.estimate.points,
@@ -126,8 +132,8 @@ class Person:
                 fields.update(irises=irises, gaze=gaze, blendshapes=blendshapes)
             # A taught gesture takes the place of the built-in event of its name.
             names = [name for name in names if name not in gestures]
-        if self._mesh and depths is not None:
-            fields["mesh"] = self._mesh.complete(points, depths, state.similarity)
+        if mesh and model.mesh and depths is not None:
+            fields["mesh"] = model.mesh.complete(points, depths, state.similarity)
         count, roll = model.landmarks, cmath.phase(state.similarity.linear)
         description = self._regions.describe(points[:count], roll, state.texture)
         behaviour = self.slow.update(description, expression, visible, t)

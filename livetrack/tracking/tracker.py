@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from livetrack.behaviour.pose import DEFAULT_FOV, Lens, check_fov
-from livetrack.behaviour.profile import read_profile
+from livetrack.behaviour.profile import Profile, read_profile
 from livetrack.behaviour.texture import regions_for
 from livetrack.config import DEFAULTS, TrackerConfig
 from livetrack.detector.locate import Detection, Locator
@@ -67,15 +67,37 @@ class Tracker:
             # Built now, and not in the frame that first shows a face
             regions_for(self.model)
             grid_for(self.model)
-            if mesh:
-                check_mesh(self.model)
-            self._locator, self._config, self._mesh = Locator(self.model, config), config, mesh
+            self._locator, self._config, self.mesh = Locator(self.model, config), config, mesh
             self.gestures = {} if gestures is None else load_gestures(self.model, Path(gestures))
-        self._profile = None if profile is None else read_profile(Path(profile))
-        if self._profile and not self.model.is_face:
-            raise ProfileError(f"a profile is of a face, and this model tracks a {self.model.name}")
         self._ids, self._event_ids, self._frames = count(1), count(1), count()
         self.reset()
+        self.profile = None if profile is None else read_profile(Path(profile))
+
+    @property
+    def mesh(self) -> bool:
+        """Whether each face has its `mesh`. A new value holds from the next frame."""
+        return self._mesh
+
+    @mesh.setter
+    def mesh(self, wanted: bool) -> None:
+        if wanted:
+            check_mesh(self.model)
+        self._mesh = bool(wanted)
+
+    @property
+    def profile(self) -> Profile | None:
+        """The calibration that every face is read by. A new value holds at once, for everyone."""
+        return self._profile
+
+    @profile.setter
+    def profile(self, profile: Profile | None) -> None:
+        if not isinstance(profile, Profile | None):
+            raise TypeError(f"expected a Profile or None, but got {type(profile).__name__}")
+        if profile and not self.model.is_face:
+            raise ProfileError(f"a profile is of a face, and this model tracks a {self.model.name}")
+        self._profile = profile
+        for person in filter(None, [*self._present, *self._missing, self._rival]):
+            person.use_profile(profile)
 
     def reset(self) -> None:
         """Forget every face. Ids are not used again."""
@@ -91,11 +113,15 @@ class Tracker:
             if face_id in (None, person.id):
                 person.reset_neutral()
 
-    def basis_images(self) -> np.ndarray | None:
-        """(1 + k, side, side): the first face's mean texture, then ARCA's basis images."""
-        if not self._present:
+    def basis_images(self, face_id: int | None = None) -> np.ndarray | None:
+        """(1 + k, side, side): a face's mean texture, then ARCA's basis images.
+
+        The default is the first face. None if that face is not in the last frame.
+        """
+        person = next((each for each in self._present if face_id in (None, each.id)), None)
+        if person is None:
             return None
-        state = self._present[0].track.state
+        state = person.track.state
         warp, template = state.grid.aligner.warp, state.template
         images = np.vstack([template.mean, template.basis]) * warp.inside
         return images.reshape(len(images), warp.side, -1)
@@ -125,7 +151,7 @@ class Tracker:
             Its events are those that ended in this frame.
         """
         image = checked_image(frame)
-        t = time.monotonic() if t is None else float(t)
+        t = time.perf_counter() if t is None else float(t)
         if not math.isfinite(t):
             raise ValueError(f"t must be a finite number of seconds, not {t}")
         with one_blas_thread:
@@ -144,7 +170,7 @@ class Tracker:
         self._present.sort(key=lambda person: person.id)
         faces, events = [], []
         for person in self._present:
-            face, names = person.observe(t, self.gestures)
+            face, names = person.observe(t, self.gestures, self._mesh)
             faces.append(face)
             events += [Event(next(self._event_ids), t, person.id, name) for name in names]
         return Result(tuple(faces), next(self._frames), t, size, tuple(events))
@@ -227,7 +253,7 @@ class Tracker:
         """The missing person that the track shows, or a new one."""
         known = max(self._missing, key=lambda person: person.claim_on(track), default=None)
         if known is None or known.claim_on(track) <= 0:
-            return Person(track, self._t, Lens(self._size, self._fov), self._mesh, self._profile)
+            return Person(track, self._t, Lens(self._size, self._fov), self._profile)
         self._missing.remove(known)
         known.resume(track)
         return known
