@@ -66,7 +66,7 @@ def run(
     """
     stopped, sources = options.stop_on_signals(), sources or ("0",)
     destinations = outputs.Destinations.taken_from(values)
-    settings = Settings(**values)
+    settings = Settings(**values, viewed=bool(view or view_at))
     if len(sources) > MAX_SOURCES or len(names) > len(sources):
         raise click.UsageError(f"give at most {MAX_SOURCES} sources, and at most a --name for each")
     with ExitStack() as stack:
@@ -81,7 +81,7 @@ def run(
             recorder = _recorder(record, found, settings, overwrite)
             everywhere.append(stack.enter_context(closing(recorder)))
         commands: Any = tuple
-        if view or view_at:
+        if settings.viewed:
             from livetrack.view.viewer import Viewer
 
             viewer = Viewer(view_at or _VIEW_AT, destinations.insecure)
