@@ -7,6 +7,8 @@ training pictures; with every clip in view; by judgement; or by definition.
 
 from dataclasses import dataclass
 
+LEAST_MIN_FACE = 10  # pixels between the eye corners, below which the detectors see too little
+
 
 @dataclass(frozen=True)
 class TrackerConfig:
@@ -36,6 +38,8 @@ class TrackerConfig:
     clip."""
     refusal_time: float = 1.0
     """Seconds that an empty place is not looked at again. Longer saves time. Every clip."""
+    smallest_share: float = 0.75
+    """Of `min_face`, below which a face is left out. Higher misses narrow-set eyes. Pictures."""
     eye_network_size: float = 50
     """Pixels in a side, from which the eye network gains on the face network. Pictures."""
 

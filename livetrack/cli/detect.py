@@ -21,6 +21,7 @@ _MOST_THREADS = 3  # more would only wait for Python's lock
 )
 @click.option("--dense", is_flag=True, help="Add the points that the model's graph infers.")
 @options.mesh
+@options.min_face
 @options.overwrite
 @click.option(
     "--fov",
@@ -33,6 +34,7 @@ def detect(
     folder: Path | None,
     dense: bool,
     mesh: bool,
+    min_face: float | None,
     overwrite: bool,
     fov: float | None,
     model: Path | None,
@@ -56,7 +58,7 @@ def detect(
             image = read_picture(path)
         except SourceError as error:  # one bad picture should not cost the rest
             return error
-        faces = find(image, model=model, dense=dense, fov=fov, mesh=mesh)
+        faces = find(image, model=model, dense=dense, fov=fov, mesh=mesh, min_face=min_face)
         if drawings:
             save_picture(drawings[path], draw(image, faces))
         size, maps = image.shape[1::-1], list(map(face_to_map, faces))

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from livetrack.config import LEAST_MIN_FACE
 from livetrack.errors import OutputError
 from livetrack.limits import MAX_FACES
 
@@ -47,6 +48,12 @@ max_faces = click.option(
     show_default=True,
     help="How many faces to follow.",
 )
+min_face = click.option(
+    "--min-face",
+    type=Number(LEAST_MIN_FACE, 10_000),
+    metavar="PIXELS",
+    help="The smallest face to find, between its outer eye corners. Less is slower.  [default: 30]",
+)
 rotate = click.option(
     "--rotate",
     type=click.Choice([0, 90, 180, 270]),
@@ -60,7 +67,7 @@ overwrite = click.option("--overwrite", is_flag=True, help="Replace an output th
 
 def tracking(command: Callable[..., None]) -> Callable[..., None]:
     """The options of every command that runs a tracker over a source."""
-    return gestures(max_faces(fov(rotate(mirror(mesh(profile(model(command))))))))
+    return gestures(max_faces(min_face(fov(rotate(mirror(mesh(profile(model(command)))))))))
 
 
 def stop_on_signals() -> Callable[[], bool]:

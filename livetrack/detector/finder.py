@@ -87,16 +87,21 @@ class Finder(ABC):
     """Proposes places for the local detectors to check."""
 
     largest_step = 2.3
-    """Of the pyramid's finest level, so it sets the smallest object that is found."""
+    """Of the pyramid's finest level, so it sets the smallest object that is found by default."""
+    least_side = 40.0
+    """Of the smallest crop that it is sure to propose, in a tile's pixels."""
 
     @abstractmethod
     def scan(self, image: np.ndarray, tile: Tile) -> list[Proposal]:
         """The proposals in one tile, in the picture's pixels."""
 
-    def pyramid(self, width: int, height: int) -> list[list[Tile]]:
-        """The tiles of each level, coarsest first."""
-        step = max(math.sqrt(width * height / math.prod(_TILE)), min(width, height, 96) / 96)
-        step = min(step, self.largest_step)
+    def pyramid(self, width: int, height: int, smallest: float | None = None) -> list[list[Tile]]:
+        """The tiles of each level, coarsest first, to find crops with a side from `smallest` up."""
+        if smallest is None:
+            step = max(math.sqrt(width * height / math.prod(_TILE)), min(width, height, 96) / 96)
+            step = min(step, self.largest_step)
+        else:
+            step = min(smallest, width, height) / self.least_side
         across, down = _TILE if width >= height else _TILE[::-1]
         levels = []
         while min(width, height) / step >= 18:
@@ -110,9 +115,9 @@ class Finder(ABC):
             step *= LEVEL_RATIO
         return levels[::-1]
 
-    def scan_all(self, image: np.ndarray) -> list[Proposal]:
+    def scan_all(self, image: np.ndarray, smallest: float | None = None) -> list[Proposal]:
         """Best first. The last is the picture itself, since portraits are often cut to the face."""
         height, width = image.shape[:2]
-        tiles = [tile for level in self.pyramid(width, height) for tile in level]
+        tiles = [tile for level in self.pyramid(width, height, smallest) for tile in level]
         found = distinct([proposal for tile in tiles for proposal in self.scan(image, tile)])
         return [*found, Proposal(0.0, complex(width - 1, height - 1) / 2, min(width, height))]

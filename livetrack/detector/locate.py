@@ -59,10 +59,15 @@ class Detection(NamedTuple):
 
 
 class Locator:
-    """Runs a model's detectors and graph on pictures."""
+    """Runs a model's detectors and graph on pictures.
 
-    def __init__(self, model: Model, config: TrackerConfig = DEFAULTS) -> None:
-        self.model, self.config = model, config
+    `smallest` is the side of the smallest crop that is wanted, in pixels, if the user has said.
+    """
+
+    def __init__(
+        self, model: Model, config: TrackerConfig = DEFAULTS, smallest: float | None = None
+    ) -> None:
+        self.model, self.config, self.smallest = model, config, smallest
         self.graph = model.graph.weighted(config.graph_weight)
 
     def measure(
@@ -167,12 +172,19 @@ class Locator:
             if is_there or (is_likely and framing is proposal):
                 found = self.fit(image, searched)
                 least = best.confidence if best else config.found_confidence
-                best = (
-                    found if found.confidence > least and found.is_plausible(image.shape) else best
-                )
+                if found.confidence > least and found.is_plausible(image.shape):
+                    best = found
             if best and best.confidence > config.clear_confidence:
-                return best
-        return best if best and self._is_confirmed(best) else None
+                break
+        if best is None or self._is_too_small(best):
+            return None
+        return (
+            best if best.confidence > config.clear_confidence or self._is_confirmed(best) else None
+        )
+
+    def _is_too_small(self, detection: Detection) -> bool:
+        side = abs(detection.similarity.linear) * self.model.crop_size
+        return side < self.config.smallest_share * (self.smallest or 0)
 
     def _is_confirmed(self, detection: Detection) -> bool:
         """Reframing seeks out what looks most like a face. A real one does in a mirror too."""

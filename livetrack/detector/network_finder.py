@@ -22,6 +22,8 @@ _MAX_PER_TILE = 32
 class NetworkFinder(Finder):
     """Proposes faces at any roll."""
 
+    least_side = 28.0
+
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         self._network, self._levels = Network(arrays["finder"]), arrays["finder_levels"]
 

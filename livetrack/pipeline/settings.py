@@ -21,11 +21,20 @@ class Settings(NamedTuple):
     fps: float | None = None
     wait: bool = True  # for a camera that is absent at the start
     viewed: bool = False  # whether the viewer is on
+    min_face: float | None = None
 
     def tracker(self) -> "Tracker":
         from livetrack.tracking.tracker import Tracker
 
-        return Tracker(self.model, self.max_faces, self.gestures, self.fov, self.mesh, self.profile)
+        return Tracker(
+            self.model,
+            self.max_faces,
+            self.gestures,
+            self.fov,
+            self.mesh,
+            self.profile,
+            min_face=self.min_face,
+        )
 
     def source(self, name: str | Path) -> "Source":
         from livetrack.capture.reader import find_source

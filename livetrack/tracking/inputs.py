@@ -1,10 +1,14 @@
 """Checks on what callers pass in."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from livetrack.config import LEAST_MIN_FACE
 from livetrack.detector.model import Model
 from livetrack.limits import MAX_PIXELS, TOO_LARGE
+from livetrack.shape import ibug
 from livetrack.shape.similarity import Similarity, as_points
 
 
@@ -20,6 +24,20 @@ def checked_image(image: object) -> np.ndarray:
     if image.shape[0] * image.shape[1] > MAX_PIXELS:
         raise ValueError(f"the picture, of shape {image.shape}, {TOO_LARGE}")
     return image[..., 0] if image.shape[2:] == (1,) else image
+
+
+def smallest_side(model: Model, min_face: float | None) -> float | None:
+    """That of the crop of a face with `min_face` pixels between its outer eye corners.
+
+    For another object, they are its width or its height, whichever is more.
+    """
+    if min_face is None:
+        return None
+    if not LEAST_MIN_FACE <= min_face < math.inf:
+        raise ValueError(f"min_face must be at least {LEAST_MIN_FACE} pixels, not {min_face}")
+    mean = model.reference.shape
+    points = mean[list(ibug.OUTER_EYE_CORNERS)] if model.is_face else mean
+    return min_face * model.crop_size / float(np.ptp(as_points(points), axis=0).max())
 
 
 def box_similarity(model: Model, image: np.ndarray, box: ArrayLike) -> Similarity:

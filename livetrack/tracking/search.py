@@ -19,7 +19,7 @@ class Search:
 
     def __init__(self, locator: Locator, size: tuple[int, int]) -> None:
         self._locator, self._config = locator, locator.config
-        self._levels = locator.model.finder.pyramid(*size)
+        self._levels = locator.model.finder.pyramid(*size, locator.smallest)
         self._turns = _turns(self._levels)
         self._pending: list[Proposal] = []
         self._unconfirmed: Detection | None = None
@@ -82,6 +82,22 @@ class Search:
             and proposal.score < old.score + _BETTER
             for when, old in self._refused
         )
+
+
+def count_others(locator: Locator, image: np.ndarray, taken: list[Proposal]) -> int:
+    """How many faces are plainly there, outside the places that are taken."""
+    model, config = locator.model, locator.config
+    likely = (
+        proposal
+        for proposal in model.finder.scan_all(image, locator.smallest)
+        if proposal.score > config.likely_score and not any(map(proposal.overlaps, taken))
+    )
+    places = (
+        Proposal.of(found.similarity, model.crop_size)
+        for found in locator.acquire_all(image, likely)
+        if found.confidence > config.clear_confidence
+    )
+    return sum(not any(map(place.overlaps, taken)) for place in places)
 
 
 def _turns(levels: list[list[Tile]]) -> Iterator[list[Tile]]:

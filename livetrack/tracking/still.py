@@ -14,7 +14,7 @@ from livetrack.result import Face
 from livetrack.shape.crop import cut
 from livetrack.shape.similarity import Similarity, as_points
 from livetrack.tracking.densify import check_dense, check_mesh, densified
-from livetrack.tracking.inputs import box_similarity, checked_image
+from livetrack.tracking.inputs import box_similarity, checked_image, smallest_side
 from livetrack.tracking.threads import one_blas_thread
 
 # Several looks, as (log zoom + i roll, shift in crop pixels, mirrored). Their errors partly cancel.
@@ -33,6 +33,7 @@ def detect(
     dense: bool = False,
     fov: float | None = None,
     mesh: bool = False,
+    min_face: float | None = None,
 ) -> list[Face]:
     """Find the faces in a still picture.
 
@@ -52,6 +53,8 @@ def detect(
         picture may be a crop, so angles are from the line to the camera, and not from its axis.
     mesh : bool
         Give each face its `mesh`.
+    min_face : float, optional
+        The smallest face to find, in pixels between its outer eye corners. As for `Tracker`.
 
     Returns
     -------
@@ -61,7 +64,7 @@ def detect(
     if fov is not None:
         check_fov(fov)
     with one_blas_thread:
-        return detect_with(load_model(model), checked_image(image), box, dense, fov, mesh)
+        return detect_with(load_model(model), checked_image(image), box, dense, fov, mesh, min_face)
 
 
 def detect_with(
@@ -71,13 +74,17 @@ def detect_with(
     dense: bool = False,
     fov: float | None = None,
     mesh: bool = False,
+    min_face: float | None = None,
 ) -> list[Face]:
     """`detect`, for a model that is loaded and a picture that is checked."""
     if dense:
         check_dense(model)
-    mesh_graph, locator = check_mesh(model) if mesh else None, Locator(model)
+    mesh_graph = check_mesh(model) if mesh else None
+    locator = Locator(model, smallest=smallest_side(model, min_face))
     if box is None:
-        detections = list(locator.acquire_all(image, model.finder.scan_all(image)))
+        detections = list(
+            locator.acquire_all(image, model.finder.scan_all(image, locator.smallest))
+        )
     else:
         shape = locator.infer(locator.search(image, box_similarity(model, image, box)))
         detections = [locator.fit(image, locator.search(image, model.reference.onto(shape)))]

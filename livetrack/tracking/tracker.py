@@ -18,9 +18,9 @@ from livetrack.gestures.teaching import load_gestures
 from livetrack.limits import MAX_FACES
 from livetrack.result import Event, Face, Result
 from livetrack.tracking.densify import check_mesh
-from livetrack.tracking.inputs import checked_image
+from livetrack.tracking.inputs import checked_image, smallest_side
 from livetrack.tracking.person import Person, blank_face
-from livetrack.tracking.search import Search
+from livetrack.tracking.search import Search, count_others
 from livetrack.tracking.stages.records import grid_for
 from livetrack.tracking.threads import one_blas_thread
 from livetrack.tracking.track import Track, follow
@@ -47,6 +47,9 @@ class Tracker:
         A file from `livetrack calibrate`. Every face is read as that person's.
     config : livetrack.config.TrackerConfig
         The thresholds, for experiments. Their names may change in any release.
+    min_face : float, optional
+        The smallest face to find, in pixels between its outer eye corners. By default,
+        faces are found from 30. Less costs time; more saves it, and leaves out small faces.
     """
 
     def __init__(
@@ -58,6 +61,7 @@ class Tracker:
         mesh: bool = False,
         profile: ModelPath | None = None,
         config: TrackerConfig = DEFAULTS,
+        min_face: float | None = None,
     ) -> None:
         if not 1 <= max_faces <= MAX_FACES:
             raise ValueError(f"max_faces must be from 1 to {MAX_FACES}, not {max_faces}")
@@ -67,11 +71,17 @@ class Tracker:
             # Built now, and not in the frame that first shows a face
             regions_for(self.model)
             grid_for(self.model)
-            self._locator, self._config, self.mesh = Locator(self.model, config), config, mesh
+            self._locator = Locator(self.model, config, smallest_side(self.model, min_face))
+            self._config, self.mesh = config, mesh
             self.gestures = {} if gestures is None else load_gestures(self.model, Path(gestures))
         self._ids, self._event_ids, self._frames = count(1), count(1), count()
         self.reset()
         self.profile = None if profile is None else read_profile(Path(profile))
+
+    @property
+    def max_faces(self) -> int:
+        """How many faces it follows at most."""
+        return self._max_faces
 
     @property
     def mesh(self) -> bool:
@@ -156,6 +166,15 @@ class Tracker:
             raise ValueError(f"t must be a finite number of seconds, not {t}")
         with one_blas_thread:
             return self._update(image, t)
+
+    def faces_in(self, frame: np.ndarray) -> int:
+        """How many faces there are in the frame that `update` was last given, followed or not.
+
+        It searches the whole frame, which costs as much as several updates, and changes nothing.
+        """
+        image, taken = checked_image(frame), [person.track.place for person in self._present]
+        with one_blas_thread:
+            return len(taken) + count_others(self._locator, image, taken)
 
     def _update(self, image: np.ndarray, t: float) -> Result:
         size = (image.shape[1], image.shape[0])
