@@ -1,134 +1,122 @@
-"""Cameras on this machine."""
+"""From a webcam's index, name or device file to its frames."""
 
 import logging
 import os
 import re
-import sys
-import time
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 import cv2
 
-from livetrack.capture.backlog import Backlog
+from livetrack.capture import devices
+from livetrack.capture.devices import Device
+from livetrack.capture.grabbing import current_frames
+from livetrack.capture.modes import MJPG, Mode, negotiate
 from livetrack.capture.source import Source, TimedFrames
 from livetrack.errors import SourceError
 
-_BACK_END = {"win32": cv2.CAP_MSMF, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
-_PATIENCE = 10.0  # seconds, after which V4L2 and Media Foundation give up a read
-_MJPG = cv2.VideoWriter.fourcc(*"MJPG")
-_USUAL_FPS = 30.0
+Choice = Callable[[dict[int, Device]], int | None]  # picks an index from the cameras
 
 log = logging.getLogger("livetrack")
 
 
-class Mode(NamedTuple):
-    size: tuple[int, int] | None = None
-    fps: float | None = None
-
-    def __str__(self) -> str:
-        size = [f"{self.size[0]}x{self.size[1]}"] if self.size else []
-        return " at ".join(size + [f"{self.fps:.4g} fps"] * bool(self.fps))
-
-    def shortfall(self, got: "Mode") -> tuple[bool, float]:
-        missing_fps = max((self.fps or _USUAL_FPS) - (got.fps or 0) - 1, 0)
-        return self.size not in (None, got.size), missing_fps
-
-
 def addressed(name: int | str | os.PathLike[str], mode: Mode) -> Source | None:
-    """The camera, if `name` can be nothing else: an index, a device or `camera:NAME`."""
+    """The camera, if `name` can be nothing else: an index, a device file or `camera:NAME`.
+
+    `camera:` alone is the first camera.
+    """
     if isinstance(name, int) or (isinstance(name, str) and name.isdecimal() and len(name) < 4):
-        return _source(f"camera {name}", int(name), mode)
-    if device := re.fullmatch(r"/dev/video(\d+)", str(name)):
-        return _source(f"camera {device[1]}", int(device[1]), mode)
+        return _Webcam(f"camera {name}", lambda _: int(name), mode).source()
+    if name == "camera:":
+        first = partial(min, default=0)
+        return _Webcam(f"camera {first(devices.plugged_in())}", first, mode).source()
     if isinstance(name, str) and name.startswith("camera:"):
-        return _source(name.removeprefix("camera:"), name.removeprefix("camera:"), mode)
-    return None
+        part = name.removeprefix("camera:")
+        return _Webcam(part, partial(_index_of, part), mode).source()
+    path = os.fspath(name)
+    if path.startswith("/dev/v4l/") or (os.path.islink(path) and _linked(path) is not None):
+        shown = os.fsencode(os.path.basename(path)).decode(errors="replace")
+        return _Webcam(shown, lambda _: _linked(path), mode, exact=True).source()
+    index = _device_number(path)
+    return None if index is None else addressed(index, mode)
 
 
 def called(name: str, mode: Mode) -> Source | None:
     """The camera that has this in its name, if one is plugged in."""
-    index = index_of(name)
-    return None if index is None else _source(cameras()[index], name, mode)
+    cameras = devices.plugged_in()
+    if (index := _index_of(name, cameras)) is None:
+        return None
+    return _Webcam(cameras[index].name, partial(_index_of, name), mode).source()
 
 
-def _source(name: str, camera: int | str, mode: Mode) -> Source:
-    ask_for_access()
-    return Source(name, partial(read_webcam, camera, mode), live=True, adjustable=True)
+def _device_number(path: str) -> int | None:
+    return int(match[1]) if (match := re.fullmatch(r"/dev/video(\d{1,4})", path)) else None
 
 
-def cameras() -> dict[int, str]:
-    """Each camera's name, by its index."""
-    from cv2_enumerate_cameras import enumerate_cameras  # slow to import on macOS
-
-    return dict(sorted((camera.index, camera.name) for camera in enumerate_cameras(_BACK_END)))
+def _linked(path: str) -> int | None:
+    return _device_number(os.path.realpath(path))
 
 
-def index_of(name: str) -> int | None:
+def _index_of(name: str, cameras: dict[int, Device]) -> int | None:
     """The camera with that name, or the only one whose name holds it."""
-    named = {i: n for i, n in cameras().items() if name.casefold() in n.casefold()}
-    named = {i: n for i, n in named.items() if n.casefold() == name.casefold()} or named
+    named = {i: each.name for i, each in cameras.items() if name.casefold() in each.name.casefold()}
+    named = {i: whole for i, whole in named.items() if whole.casefold() == name.casefold()} or named
     if len(named) > 1:
         raise SourceError(f"{name!r} could be any of these cameras, so give its index: {named}")
     return next(iter(named), None)
 
 
-def ask_for_access() -> None:
-    """macOS shows its question only to the main thread, and cameras are read by another."""
-    if sys.platform == "darwin":
-        cv2.VideoCapture(0, _BACK_END).release()
+class _Webcam:
+    """Unless its choice is `exact`, it finds its camera again by name, since indices shift."""
 
+    def __init__(self, name: str, choose: Choice, wanted: Mode, exact: bool = False) -> None:
+        self._name, self._choose, self._wanted, self._exact = name, choose, wanted, exact
+        self._called = name if name.startswith("camera ") else f"camera {name}"
+        self._last: Device | None = None
+        self._others: set[str] = set()  # the names of those that were plugged in beside it
+        self._said = ""
 
-def read_webcam(camera: int | str, wanted: Mode) -> TimedFrames:
-    # A camera that is plugged in again may have another index.
-    index = camera if isinstance(camera, int) else index_of(camera)
-    capture = cv2.VideoCapture() if index is None else cv2.VideoCapture(index, _BACK_END)
-    try:
-        if not capture.isOpened():
-            raise SourceError(
-                f"cannot open camera {camera}: there is none, it is in use, or access is denied. "
-                "`livetrack run demo` needs no camera"
-            )
-        got, code = negotiate(capture, wanted), int(capture.get(cv2.CAP_PROP_FOURCC))
-        as_mjpg = " as MJPG" if code == _MJPG else ""
-        asked = f"; {wanted} was asked for" if any(wanted) else ""
-        log.info("camera %s gives %s%s%s", camera, got, as_mjpg, asked)
-        yield from _current_frames(capture)
-        raise SourceError(f"camera {camera} sends no frames")
-    finally:
-        capture.release()
+    def source(self) -> Source:
+        devices.ask_for_access()
+        return Source(self._name, self._read, live=True, adjustable=True)
 
+    def _find(self, cameras: dict[int, Device]) -> Device | None:
+        if self._last and not self._exact:
+            if self._last in cameras.values():
+                return self._last
+            # One that has only taken over the index must not be switched on in its place.
+            cameras = {i: each for i, each in cameras.items() if each.name not in self._others}
+            for each in cameras.values():
+                if each.name == self._last.name:
+                    return each
+        index = self._choose(cameras)
+        return None if index is None else cameras.get(index)
 
-def _current_frames(capture: cv2.VideoCapture) -> TimedFrames:
-    """Frames timed by their arrival, until the camera fails."""
-    backlog = Backlog()
-    while capture.grab():
-        arrived = time.perf_counter()
-        stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-        if not backlog.holds(stamp) and (image := capture.retrieve()[1]) is not None:
-            yield image, arrived
-        backlog.ask()
+    def _read(self) -> TimedFrames:
+        devices.check_access()
+        cameras = devices.plugged_in()
+        device = self._find(cameras)
+        capture = cv2.VideoCapture(device.number, device.back_end) if device else cv2.VideoCapture()
+        try:
+            if not device or not capture.isOpened():
+                raise SourceError(
+                    f"cannot open {self._called}: there is none, it is in use, or access is "
+                    "denied. `livetrack run demo` needs no camera"
+                )
+            self._last = device
+            self._others = {each.name for each in cameras.values() if each != device}
+            got = negotiate(capture, device.back_end, self._wanted)
+            as_mjpg = " as MJPG" if capture.get(cv2.CAP_PROP_FOURCC) == MJPG else ""
+            for number, (image, t) in enumerate(current_frames(capture)):
+                if number == 0:
+                    self._say(f"{got._replace(size=(image.shape[1], image.shape[0]))}{as_mjpg}")
+                yield image, t
+            raise SourceError(f"{self._called} sends no frames: it is unplugged or in use")
+        finally:
+            capture.release()
 
-
-def negotiate(capture: cv2.VideoCapture, wanted: Mode) -> Mode:
-    """Uncompressed frames if they reach the size and rate; over USB 2, often only MJPG does."""
-    plain = int(capture.get(cv2.CAP_PROP_FOURCC))
-    got = _ask(capture, wanted)
-    if not any(wanted.shortfall(got)) or not capture.set(cv2.CAP_PROP_FOURCC, _MJPG):
-        return got
-    compressed = _ask(capture, wanted)
-    if wanted.shortfall(compressed) < wanted.shortfall(got):
-        return compressed
-    capture.set(cv2.CAP_PROP_FOURCC, plain)
-    return _ask(capture, wanted)
-
-
-def _ask(capture: cv2.VideoCapture, wanted: Mode) -> Mode:
-    """V4L2 settles the format first, then the size, then the rate."""
-    sides = cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT
-    for side, length in zip(sides, wanted.size or (), strict=False):
-        capture.set(side, length)
-    if wanted.fps:
-        capture.set(cv2.CAP_PROP_FPS, wanted.fps)
-    width, height = (round(capture.get(side)) for side in sides)
-    return Mode((width, height), max(capture.get(cv2.CAP_PROP_FPS), 0))
+    def _say(self, gives: str) -> None:
+        if gives != self._said:
+            asked = f"; {self._wanted} was asked for" if any(self._wanted) else ""
+            log.info("%s gives %s%s", self._called, gives, asked)
+        self._said = gives

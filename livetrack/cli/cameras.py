@@ -6,10 +6,10 @@ import click
 @click.command()
 def cameras() -> None:
     """List this machine's cameras. `run` takes the index, the name or a part of it."""
-    from livetrack.capture import webcam
+    from livetrack.capture.devices import plugged_in
 
-    found = webcam.cameras()
-    for index, name in found.items():
-        click.echo(f"{index}  {name}")
+    found = plugged_in()
+    for index, camera in found.items():
+        click.echo(f"{index}  {camera.name}")
     if not found:
         click.echo("no camera was found; `livetrack run demo` needs none", err=True)

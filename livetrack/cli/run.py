@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from livetrack.capture.source import Source
 
 _VIEW_AT = HostPort("127.0.0.1", 5557)
+_FIRST_CAMERA = "camera:"
 
 log = logging.getLogger("livetrack")
 
@@ -64,7 +65,7 @@ def run(
     SOURCE is a camera's index or name (the first by default), an rtsp:// or http:// address, a
     video file, a folder of pictures, or `demo`, which needs no camera.
     """
-    stopped, sources = options.stop_on_signals(), sources or ("0",)
+    stopped, sources = options.stop_on_signals(), sources or (_FIRST_CAMERA,)
     destinations = outputs.Destinations.taken_from(values)
     settings = Settings(**values, viewed=bool(view or view_at))
     if len(sources) > MAX_SOURCES or len(names) > len(sources):
