@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from livetrack.client.pointer import Pointer
     from livetrack.client.subscriber import subscribe
     from livetrack.client.switch import Switch
+    from livetrack.outputs.drawing import draw
     from livetrack.tracking.densify import densify
     from livetrack.tracking.still import detect
     from livetrack.tracking.tracker import Tracker
@@ -49,6 +50,7 @@ __all__ = [
     "Tracker",
     "densify",
     "detect",
+    "draw",
     "fit_arca",
     "fit_sequence",
     "frames",
@@ -64,6 +66,7 @@ _HOMES = {
     "Tracker": "tracking.tracker",
     "densify": "tracking.densify",
     "detect": "tracking.still",
+    "draw": "outputs.drawing",
     "fit_arca": "arca.solver",
     "fit_sequence": "analysis.sequence",
     "frames": "capture.reader",

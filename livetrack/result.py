@@ -125,6 +125,29 @@ class Face:
         xs, ys = self.landmarks.T.tolist()
         return np.array([min(xs), min(ys), max(xs), max(ys)], np.float32)
 
+    def to_dict(self) -> dict[str, Any]:
+        """The face as the message has it: plain values, rounded, and ready for `json.dumps`."""
+        from livetrack.message.writing import face_to_map
+
+        return face_to_map(self)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Face):
+            return NotImplemented
+        return all(_equal(getattr(self, f.name), getattr(other, f.name)) for f in fields(self))
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.confidence))
+
+
+def _equal(a: Any, b: Any) -> bool:
+    """An array's == gives an array, which a dataclass cannot use."""
+    import numpy as np
+
+    if isinstance(a, dict) and isinstance(b, dict):
+        return a.keys() == b.keys() and all(_equal(a[key], b[key]) for key in a)
+    return np.array_equal(a, b)
+
 
 @dataclass(frozen=True, slots=True)
 class Event:
@@ -140,7 +163,7 @@ class Event:
     """A region's new phase, as in `mouth_onset`, or `blink`, `nod` and the like, or a gesture."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(frozen=True, slots=True)
 class Result:
     """What is known of one frame, or of a source that has no frame to give."""
 
@@ -166,3 +189,9 @@ class Result:
     """Counts a run's messages."""
     cause: str | None = None
     """Why the source is `reconnecting`, if that is known."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as the message has it: plain values, rounded, and ready for `json.dumps`."""
+        from livetrack.message.writing import to_message
+
+        return to_message(self)

@@ -34,16 +34,20 @@ def _described(name: str, thing: Any) -> Iterator[str]:
     if not is_dataclass(thing):
         call = f"livetrack.{name}{_signature(thing)}"
         if len(call) > _LINE:
-            call = f"livetrack.{name}(\n    {_signature(thing)[1:-1]}\n)"
+            words = _signature(thing)[1:-1]
+            if len(words) + 4 > _LINE:
+                words = words.replace(", ", ",\n    ") + ","
+            call = f"livetrack.{name}(\n    {words}\n)"
         yield f"```python\n{call}\n```"
     yield _markdown(thing.__doc__)
     if is_dataclass(thing):
         yield "\n".join(["| field | holds |", "|---|---|", *_fields(thing)])
-    elif isinstance(thing, type):
-        for method, function in vars(thing).items():
-            if inspect.isfunction(function) and not method.startswith("_"):
-                yield f"### {name}.{method}{_signature(function)}"
-                yield _markdown(function.__doc__)
+    members = vars(thing) if isinstance(thing, type) else {}
+    for member, value in members.items():
+        is_method = inspect.isfunction(value)
+        if (is_method or isinstance(value, property)) and not member.startswith("_"):
+            yield f"### {name}.{member}{_signature(value) if is_method else ''}"
+            yield _markdown(value.__doc__)
 
 
 def _signature(function: Any) -> str:

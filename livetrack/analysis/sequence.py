@@ -12,8 +12,9 @@ from livetrack.arca.solver import ArcaFit, autoregressive_precision, check_setti
 from livetrack.detector.model import Model, ModelPath, load_model
 from livetrack.errors import AnalysisError
 from livetrack.shape.crop import cut
+from livetrack.shape.image import checked_image
 from livetrack.shape.similarity import Similarity, as_points
-from livetrack.tracking.inputs import box_similarity, checked_image
+from livetrack.tracking.inputs import box_similarity
 from livetrack.tracking.threads import one_blas_thread
 
 # The paper's settings

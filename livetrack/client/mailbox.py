@@ -65,7 +65,7 @@ class Newest:
         elif len(self._waiting) >= _MAX_RUNS:
             del self._waiting[next(iter(self._waiting))]
         message["events"] = events
-        self._waiting[key] = _Waiting((endpoint, message["source"]), time.monotonic(), message)
+        self._waiting[key] = _Waiting((endpoint, message["source"]), time.perf_counter(), message)
 
     def take(self) -> Message:
         error, self._error = self._error, None

@@ -101,7 +101,8 @@ class Finder(ABC):
             step = max(math.sqrt(width * height / math.prod(_TILE)), min(width, height, 96) / 96)
             step = min(step, self.largest_step)
         else:
-            step = min(smallest, width, height) / self.least_side
+            # A face may be larger than the picture, which shows only its middle.
+            step = min(smallest, max(min(width, height), self.least_side)) / self.least_side
         across, down = _TILE if width >= height else _TILE[::-1]
         levels = []
         while min(width, height) / step >= 18:

@@ -1,8 +1,9 @@
 """Spreads the search for new faces over frames, so that none of them stalls."""
 
+import math
 from collections import deque
 from collections.abc import Iterator
-from itertools import cycle
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from livetrack.detector.locate import Detection, Locator
 
 _TURN_COST = 0.45  # tiles: levels this cheap share one turn
 _BETTER = 0.15  # the rise in the finder's score that earns it a look sooner
-_STALE_AFTER = 4  # steps
+_STALE_AFTER = 4  # steps, for each tile of a turn
+_TURNS_IN_A_SWEEP = 4  # of the finest level, when the user has chosen the smallest face
 
 
 class Search:
@@ -20,7 +22,10 @@ class Search:
     def __init__(self, locator: Locator, size: tuple[int, int]) -> None:
         self._locator, self._config = locator, locator.config
         self._levels = locator.model.finder.pyramid(*size, locator.smallest)
-        self._turns = _turns(self._levels)
+        # More tiles for the sake of small faces should not mean a longer wait for each.
+        finest = len(self._levels[-1]) if locator.smallest and self._levels else 1
+        self._batch = math.ceil(finest / _TURNS_IN_A_SWEEP)
+        self._turns = _turns(self._levels, self._batch)
         self._pending: list[Proposal] = []
         self._unconfirmed: Detection | None = None
         self._waited = 0
@@ -44,7 +49,7 @@ class Search:
             self._unconfirmed, again = None, self._locator.look_at(image, unsure.shape)
             return again if again.confidence > self._config.found_confidence else None
         self._waited += 1
-        if not self._pending or self._waited > _STALE_AFTER:
+        if not self._pending or self._waited > _STALE_AFTER * self._batch:
             self._pending, self._waited = self._scan(image, next(self._turns)), 0
         self._pending = [
             proposal
@@ -100,12 +105,19 @@ def count_others(locator: Locator, image: np.ndarray, taken: list[Proposal]) -> 
     return sum(not any(map(place.overlaps, taken)) for place in places)
 
 
-def _turns(levels: list[list[Tile]]) -> Iterator[list[Tile]]:
-    """The coarse levels together, then one tile of each finer level, round and round."""
+def _turns(levels: list[list[Tile]], batch: int) -> Iterator[list[Tile]]:
+    """The coarse levels together, then a few tiles of each finer level, round and round.
+
+    A turn has `batch` tiles of the finest level, and as large a share of any other.
+    """
     coarse = [level[0] for level in levels if len(level) == 1 and level[0].cost < _TURN_COST]
-    fine = [cycle(level) for level in levels if level[0] not in coarse]
+    fine = [
+        (cycle(level), math.ceil(batch * len(level) / len(levels[-1])))
+        for level in levels
+        if level[0] not in coarse
+    ]
     while True:
         if coarse or not fine:
             yield coarse
-        for tiles in fine:
-            yield [next(tiles)]
+        for tiles, count in fine:
+            yield list(islice(tiles, count))

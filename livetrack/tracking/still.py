@@ -12,9 +12,10 @@ from livetrack.detector.locate import Detection, Locator
 from livetrack.detector.model import Model, ModelPath, load_model
 from livetrack.result import Face
 from livetrack.shape.crop import cut
+from livetrack.shape.image import checked_image
 from livetrack.shape.similarity import Similarity, as_points
 from livetrack.tracking.densify import check_dense, check_mesh, densified
-from livetrack.tracking.inputs import box_similarity, checked_image, smallest_side
+from livetrack.tracking.inputs import box_similarity, smallest_side
 from livetrack.tracking.threads import one_blas_thread
 
 # Several looks, as (log zoom + i roll, shift in crop pixels, mirrored). Their errors partly cancel.

@@ -17,8 +17,9 @@ from livetrack.errors import ProfileError
 from livetrack.gestures.teaching import load_gestures
 from livetrack.limits import MAX_FACES
 from livetrack.result import Event, Face, Result
+from livetrack.shape.image import checked_image
 from livetrack.tracking.densify import check_mesh
-from livetrack.tracking.inputs import checked_image, smallest_side
+from livetrack.tracking.inputs import smallest_side
 from livetrack.tracking.person import Person, blank_face
 from livetrack.tracking.search import Search, count_others
 from livetrack.tracking.stages.records import grid_for
