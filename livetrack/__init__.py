@@ -17,7 +17,7 @@ from livetrack.errors import (
 from livetrack.result import Event, Face, Gaze, Pose, Result
 
 if TYPE_CHECKING:
-    from livetrack.analysis.sequence import SequenceFit, fit_sequence
+    from livetrack.analysis.fitting import SequenceFit, fit_sequence
     from livetrack.arca.solver import ArcaFit, fit_arca
     from livetrack.capture.reader import frames
     from livetrack.client.pointer import Pointer
@@ -61,14 +61,14 @@ __all__ = [
 _HOMES = {
     "ArcaFit": "arca.solver",
     "Pointer": "client.pointer",
-    "SequenceFit": "analysis.sequence",
+    "SequenceFit": "analysis.fitting",
     "Switch": "client.switch",
     "Tracker": "tracking.tracker",
     "densify": "tracking.densify",
     "detect": "tracking.still",
     "draw": "outputs.drawing",
     "fit_arca": "arca.solver",
-    "fit_sequence": "analysis.sequence",
+    "fit_sequence": "analysis.fitting",
     "frames": "capture.reader",
     "subscribe": "client.subscriber",
 }

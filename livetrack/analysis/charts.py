@@ -5,9 +5,20 @@ from html import escape
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 COLOURS = ("#0b63b6", "#d9480f", "#2b8a3e", "#862e9c")
-_LEFT, _RIGHT, _TOP, _BOTTOM = 58, 14, 26, 40
+WIDTH, HEIGHT = 920, 190  # of the plot, in pixels, where there is room
+
+
+class Margins(NamedTuple):
+    top: int = 26
+    right: int = 16
+    bottom: int = 44
+    left: int = 44
+
+
+MARGINS = Margins()
 
 
 class Line(NamedTuple):
@@ -23,50 +34,72 @@ class Band(NamedTuple):
 
 
 def chart(
-    lines: Sequence[Line],
-    x_label: str,
-    y_label: str,
-    bands: Iterable[Band] = (),
-    size: tuple[int, int] = (1000, 240),
+    lines: Sequence[Line], x_label: str, y_label: str, bands: Iterable[Band] = (), x_ticks: int = 7
 ) -> str:
-    width, height = size
+    """The plot fills the width that it is given, while its text and lines keep their size.
+
+    The labels lie outside it, in `MARGINS`.
+    """
     x_limits = _limits(np.concatenate([line.x for line in lines]), 0)
     y_limits = _limits(np.concatenate([line.y for line in lines]), 0.05)
-    floor = height - _BOTTOM
 
-    def across(x: np.ndarray | float) -> np.ndarray:
-        return np.asarray(np.interp(x, x_limits, (_LEFT, width - _RIGHT)))
+    def across(x: ArrayLike) -> np.ndarray:
+        return np.asarray(np.interp(np.asarray(x), x_limits, (0, WIDTH)))
 
-    def down(y: np.ndarray | float) -> np.ndarray:
-        return np.asarray(np.interp(y, y_limits, (floor, _TOP)))
+    def down(y: ArrayLike) -> np.ndarray:
+        return np.asarray(np.interp(np.asarray(y), y_limits, (HEIGHT, 0)))
 
-    parts = [f'<rect width="{width}" height="{height}" fill="white"/>']
+    xs, ys = _ticks(*x_limits, x_ticks), _ticks(*y_limits, 7)
+    marks = []
     for start, end, colour in bands:
-        x0, x1 = across(np.array([start, end]))
-        parts.append(f'<path d="M{x0:.1f} {_TOP}H{x1:.1f}V{floor}H{x0:.1f}z" fill="{colour}"/>')
-    for tick in _ticks(*y_limits):
-        parts.append(f'<path d="M{_LEFT} {down(tick):.1f}H{width - _RIGHT}" stroke="#0002"/>')
-        parts.append(_text(f"{tick:g}", _LEFT - 6, float(down(tick)) + 4, 'text-anchor="end"'))
-    parts += [_text(f"{tick:g}", float(across(tick)), floor + 15) for tick in _ticks(*x_limits)]
-    parts.append(_text(x_label, (_LEFT + width) / 2, height - 6))
-    parts.append(
-        _text(y_label, -(floor + _TOP) / 2, 13, 'text-anchor="middle" transform="rotate(-90)"')
-    )
+        x0, x1 = across([start, end])
+        marks.append(f'<path d="M{x0:.2f} 0H{x1:.2f}V{HEIGHT}H{x0:.2f}z" fill="{colour}"/>')
+    grid = [f"M0 {y:.1f}H{WIDTH}" for y in down(ys)] + [f"M{x:.1f} 0V{HEIGHT}" for x in across(xs)]
+    marks.append(_stroke("".join(grid), "#dee2e6", 1))
+    ticks = "".join(f"M{x:.1f} {HEIGHT}v6" for x in across(xs))
+    marks.append(_stroke(f"M0 0V{HEIGHT}H{WIDTH}{ticks}", "#495057", 1))
     for number, line in reversed(list(enumerate(lines))):
-        colour, outline = COLOURS[number], _outline(across(line.x), down(line.y))
-        stroke = f'stroke="{colour}" stroke-width="{1.1 if number else 2}"'
-        parts.append(f'<path d="{outline}" fill="none" {stroke}/>')
-        x = _LEFT + number * (width - _LEFT) / max(len(lines), 3)
-        parts.append(_text(line.label, x, 16, f'fill="{colour}"'))
+        outline = _outline(across(line.x), down(line.y))
+        marks.append(_stroke(outline, COLOURS[number], 1.1 if number else 2))
+    labels = [_text(f"{y:g}", -6, f"{down(y) + 4:.1f}", 'text-anchor="end"') for y in ys]
+    labels += [_text(f"{x:g}", f"{across(x) / WIDTH:.2%}", HEIGHT + 20) for x in xs]
+    labels.append(_text(x_label, "50%", HEIGHT + 38))
+    labels.append(_text(y_label, -MARGINS.left + 4, -10, ""))
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-        f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12">'
-        f"{''.join(parts)}</svg>"
+        f'<svg class="chart" width="100%" height="{HEIGHT}" overflow="visible" font-size="13" '
+        f'role="img" aria-label="{escape(f"{y_label} against {x_label}")}">'
+        f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" preserveAspectRatio="none" overflow="visible">'
+        f"{''.join(marks)}</svg>{''.join(labels)}</svg>"
     )
 
 
-def _text(text: str, x: float, y: float, style: str = 'text-anchor="middle"') -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" {style}>{escape(text)}</text>'
+def stacked(charts: Sequence[tuple[Sequence[Line], str, str]]) -> str:
+    """An SVG file of charts, one above another, each from its lines and its axes' labels."""
+    top, right, bottom, left = MARGINS
+    width, pitch, parts = left + WIDTH + right, top + HEIGHT + bottom, []
+    for row, (lines, x_label, y_label) in enumerate(charts):
+        legend = "".join(
+            _text(line.label, f"{0.1 + 0.45 * number:.0%}", -10, f'fill="{COLOURS[number]}"')
+            for number, line in enumerate(lines)
+        )
+        parts.append(
+            f'<svg x="{left}" y="{top + row * pitch}" width="{WIDTH}" height="{HEIGHT}" '
+            f'overflow="visible">{chart(lines, x_label, y_label)}{legend}</svg>'
+        )
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {pitch * len(charts)}" '
+        f'font-family="sans-serif" font-size="13"><rect width="100%" height="100%" fill="white"/>'
+        f"{''.join(parts)}</svg>\n"
+    )
+
+
+def _text(words: str, x: float | str, y: float | str, style: str = 'text-anchor="middle"') -> str:
+    return f'<text x="{x}" y="{y}" {style}>{escape(words)}</text>'
+
+
+def _stroke(outline: str, colour: str, width: float) -> str:
+    style = f'stroke="{colour}" stroke-width="{width}" vector-effect="non-scaling-stroke"'
+    return f'<path d="{outline}" fill="none" {style}/>'
 
 
 def _limits(values: np.ndarray, margin: float) -> tuple[float, float]:
@@ -75,11 +108,10 @@ def _limits(values: np.ndarray, margin: float) -> tuple[float, float]:
     return low - room, high + room
 
 
-def _ticks(low: float, high: float) -> list[float]:
-    power = 10 ** np.floor(np.log10((high - low) / 7))
-    step = next(
-        power * multiple for multiple in (1, 2, 5, 10) if (high - low) / (power * multiple) <= 7
-    )
+def _ticks(low: float, high: float, most: int) -> list[float]:
+    least_step = (high - low) / most
+    power = 10 ** np.floor(np.log10(least_step))
+    step = next(power * multiple for multiple in (1, 2, 5, 10) if power * multiple >= least_step)
     return (np.arange(np.ceil(low / step), high / step) * step + 0.0).round(9).tolist()
 
 

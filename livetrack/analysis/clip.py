@@ -6,19 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from livetrack.analysis.sequence import ITERATIONS, MIN_FRAMES, PHI, Sequence
+from livetrack.analysis.subject import ANYONE, Subject
 from livetrack.arca.joint import JointFit
 from livetrack.behaviour.regions import Regions
 from livetrack.behaviour.texture import regions_for
 from livetrack.detector.model import ModelPath, load_model
 from livetrack.errors import AnalysisError
-from livetrack.shape.similarity import as_complex
-from livetrack.tracking.tracker import Tracker
 
 
 class Clip(NamedTuple):
     """`t` has every frame. The other arrays have only those with a face, which `seen` numbers."""
 
     name: str
+    face: int | None  # the id that was asked for
     from_boxes: bool
     t: np.ndarray
     seen: np.ndarray
@@ -42,27 +42,16 @@ def read_clip(
     from_boxes: bool = False,
     iterations: int = ITERATIONS,
     aligning: Callable[[int], Callable[[], object]] = lambda _steps: lambda: None,
+    subject: Subject = ANYONE,
 ) -> Clip:
     """Track the clip, then fit it jointly. `aligning(steps)` gives what to call at each step."""
-    tracker, sequence = Tracker(model), Sequence(load_model(model))
-    times: list[float] = []
-    seen, ids = [], []
-    for number, (image, t) in enumerate(frames):
-        times.append(t)
-        for face in tracker.update(image, t).faces:
-            seen.append(number)
-            ids.append(face.id)
-            if from_boxes:
-                sequence.add_box(image, [*face.landmarks.min(axis=0), *face.landmarks.max(axis=0)])
-            else:
-                sequence.add_shape(image, as_complex(face.landmarks))
-    if not seen:
-        raise AnalysisError(f"there is no {sequence.model.name} in {name}")
+    sequence = Sequence(load_model(model))
+    times, seen, linked = sequence.add_followed(subject.follow(name, frames, model), from_boxes)
     if len(seen) < MIN_FRAMES:
         raise AnalysisError(
             f"{name} has too few frames with a face: {len(seen)}, and {MIN_FRAMES} are needed"
         )
-    links = PHI * ((np.diff(seen) == 1) & (np.diff(ids) == 0))
+    links = PHI * linked
     fit = sequence.fit(links, iterations=iterations, advance=aligning(iterations * len(seen)))
 
     regions = regions_for(sequence.model)
@@ -74,9 +63,10 @@ def read_clip(
             tension[region][row] = value
     return Clip(
         name,
+        subject.face,
         from_boxes,
-        np.array(times),
-        np.array(seen),
+        times,
+        seen,
         links,
         sequence.crops,
         fit,

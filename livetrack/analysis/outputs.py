@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from livetrack.analysis.charts import Line, chart
+from livetrack.analysis.charts import Line, stacked
 from livetrack.analysis.clip import Clip
 from livetrack.analysis.components import Components
 from livetrack.analysis.report import over_all_frames, phases_over_all_frames
@@ -87,27 +87,14 @@ def sync_plot(first: Clip, second: Clip, sync: Sync) -> str:
     )
     partners = np.rint(sync.partners(len(first.t))).astype(int)
     matched = np.where(np.isnan(a + b[partners]), np.nan, second.t[partners])
-    charts = [
-        chart(
-            [Line("the path", first.t, matched)],
-            f"seconds in {first.name}",
-            "seconds in the second clip",
-        ),
-        chart(
-            [Line(first.name, first.t, a), Line(second.name, second.t, b)],
-            "seconds, as filmed",
-            "feature",
-        ),
-        chart(
-            [Line(first.name, first.t, a), Line(second.name, first.t, b[partners])],
-            "seconds, aligned",
-            "feature",
-        ),
-    ]
-    stacked = "".join(
-        f'<g transform="translate(0 {240 * row})">{c}</g>' for row, c in enumerate(charts)
+    line_a = Line(first.name, first.t, a)
+    return stacked(
+        [
+            ([Line("", first.t, matched)], f"seconds in {first.name}", f"seconds in {second.name}"),
+            ([line_a, Line(second.name, second.t, b)], "seconds, as filmed", "feature"),
+            ([line_a, Line(second.name, first.t, b[partners])], "seconds, aligned", "feature"),
+        ]
     )
-    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1000 720">{stacked}</svg>\n'
 
 
 def write_side_by_side(

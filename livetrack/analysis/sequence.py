@@ -1,19 +1,20 @@
-"""The paper's joint fit, for frames and boxes."""
+"""A face's crops through a clip, and the paper's joint fit of them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from livetrack.arca.alignment import Aligner
 from livetrack.arca.joint import JointFit, fit_jointly
-from livetrack.arca.solver import ArcaFit, autoregressive_precision, check_settings
-from livetrack.detector.model import Model, ModelPath, load_model
+from livetrack.arca.solver import autoregressive_precision
+from livetrack.detector.model import Model
 from livetrack.errors import AnalysisError
+from livetrack.result import Face
 from livetrack.shape.crop import cut
 from livetrack.shape.image import checked_image
-from livetrack.shape.similarity import Similarity, as_points
+from livetrack.shape.similarity import Similarity, as_complex
 from livetrack.tracking.inputs import box_similarity
 from livetrack.tracking.threads import one_blas_thread
 
@@ -22,16 +23,10 @@ COMPONENTS, SMOOTHNESS, PHI, ITERATIONS, MODES = 30, 10.0, 0.9, 5, 15
 MIN_FRAMES = 10
 
 
-@dataclass(frozen=True, eq=False)
-class SequenceFit(ArcaFit):
-    """An `ArcaFit` of a face's aligned textures in N frames, with the alignment."""
-
-    landmarks: np.ndarray
-    """float32 (N, points, 2), in the frames' pixels."""
-    costs: np.ndarray
-    """Equation 8 at the start, and after each iteration."""
-    mask: np.ndarray
-    """A square boolean image, whose True pixels are the rows of U."""
+class Sightings(NamedTuple):
+    t: np.ndarray  # of every frame
+    seen: np.ndarray  # the numbers of those with the face
+    linked: np.ndarray  # between one of those and the next: False across a gap or to a new id
 
 
 class Sequence:
@@ -56,6 +51,22 @@ class Sequence:
         self.add_shape(
             image, box_similarity(self.model, image, box).apply(self.model.reference.shape)
         )
+
+    def add_followed(
+        self, frames: Iterable[tuple[np.ndarray, float, Face | None]], from_boxes: bool = False
+    ) -> Sightings:
+        times, seen, ids = [], [], []
+        for number, (image, t, face) in enumerate(frames):
+            times.append(t)
+            if face:
+                seen.append(number)
+                ids.append(face.id)
+                if from_boxes:
+                    self.add_box(checked_image(image), face.box)
+                else:
+                    self.add_shape(checked_image(image), as_complex(face.landmarks))
+        linked = (np.diff(seen) == 1) & (np.diff(ids) == 0)
+        return Sightings(np.array(times), np.array(seen), linked)
 
     def fit(
         self,
@@ -85,48 +96,3 @@ class Sequence:
             )
         linear, shift = np.array(self._similarities).T
         return fit._replace(shapes=fit.shapes * linear[:, None] + shift[:, None])
-
-
-def fit_sequence(
-    frames: Iterable[np.ndarray],
-    boxes: ArrayLike,
-    components: int = COMPONENTS,
-    smoothness: float = SMOOTHNESS,
-    phi: float = PHI,
-    iterations: int = ITERATIONS,
-    model: ModelPath | None = None,
-) -> SequenceFit:
-    """Align a face in every frame and find its smooth components, with no landmark detector.
-
-    Parameters
-    ----------
-    frames : iterable of N BGR or grey uint8 arrays
-    boxes : (N, 4) array, in pixels
-        x0, y0, x1, y1 in each frame, from the brows to the chin.
-    components : int
-        K at most. There are fewer if the rank is lower.
-    smoothness : float
-        Lambda, the weight of slowness.
-    phi : float
-        The prior's correlation between one frame and the next.
-    iterations : int
-        Rounds of alignment and refitting.
-    model : path, optional
-        A model file. The default is the shipped face model.
-
-    Returns
-    -------
-    fit : SequenceFit
-    """
-    check_settings(components, smoothness, phi)
-    sequence, boxes, count = Sequence(load_model(model)), np.asarray(boxes, dtype=float), 0
-    for count, frame in enumerate(frames, start=1):
-        if count <= len(boxes):
-            sequence.add_box(checked_image(frame), boxes[count - 1])
-    if count != len(boxes):
-        raise ValueError(f"there are {count} frames, but {len(boxes)} boxes")
-    links = np.full(max(count - 1, 0), phi)
-    arca, shapes, _, costs = sequence.fit(links, components, smoothness, phi, iterations)
-    return SequenceFit(
-        **vars(arca), landmarks=as_points(shapes).astype("f4"), costs=costs, mask=sequence.mask
-    )

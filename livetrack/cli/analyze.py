@@ -8,12 +8,15 @@ import click
 from livetrack.cli import options
 from livetrack.cli.clips import open_file
 from livetrack.cli.status import progress
+from livetrack.limits import MAX_FACES
 
 
 @click.command()
 @click.argument("clip")
 @click.option(
-    "--out", type=click.Path(path_type=Path), help="The folder to write.  [default: CLIP-analysis]"
+    "--out",
+    type=click.Path(path_type=Path),
+    help="The folder to write.  [default: CLIP-analysis, or CLIP-faceID-analysis]",
 )
 @click.option(
     "--boxes",
@@ -26,6 +29,18 @@ from livetrack.cli.status import progress
     default="arca",
     show_default=True,
 )
+@click.option(
+    "--face",
+    type=click.IntRange(1),
+    metavar="ID",
+    help="Whom to analyse, by the id that `track --max-faces` gives.",
+)
+@click.option(
+    "--max-faces",
+    type=click.IntRange(1, MAX_FACES),
+    help="With --face: what `track` was given, if that left some faces out.",
+)
+@options.min_face
 @options.overwrite
 @options.rotate
 @options.mirror
@@ -35,6 +50,9 @@ def analyze(
     out: Path | None,
     boxes: bool,
     method: str,
+    face: int | None,
+    max_faces: int | None,
+    min_face: float | None,
     overwrite: bool,
     rotate: int,
     mirror: bool,
@@ -45,10 +63,14 @@ def analyze(
     from livetrack.analysis.clip import read_clip
     from livetrack.analysis.components import components_of
     from livetrack.analysis.report import report
+    from livetrack.analysis.subject import Subject
     from livetrack.archive import make_folder
 
+    if max_faces and not face:
+        raise click.UsageError("analyze fits one person at a time: choose with --face ID")
     file = open_file(clip, rotate, mirror)
-    folder = out or Path(f"{Path(file.source.name).stem}-analysis")
+    whose = f"-face{face}" if face else ""
+    folder = out or Path(f"{Path(file.source.name).stem}{whose}-analysis")
     page, table, arrays = (
         folder / name for name in ("report.html", "features.csv", "analysis.npz")
     )
@@ -61,6 +83,7 @@ def analyze(
             model,
             from_boxes=boxes,
             aligning=lambda steps: bars.enter_context(progress(None, "aligning", steps)).update,
+            subject=Subject(face, max_faces, min_face),
         )
     regions = {name: components_of(fitted, name, method) for name in fitted.regions.by_name}
     make_folder(folder)

@@ -96,5 +96,6 @@ def _lines(
 
 
 def _dots(canvas: np.ndarray, points: np.ndarray, colour: tuple[int, int, int], size: int) -> None:
-    """A line of no length is a dot, and one call draws them all."""
-    _lines(canvas, list(_fixed(points)[:, None].repeat(2, axis=1)), colour, size)
+    """A very short line is a dot, and one call draws them all. The thinnest needs some length."""
+    reach = np.array([[-0.5, 0], [0.5, 0]]) * (size == 1)
+    _lines(canvas, list(_fixed(points[:, None] + reach)), colour, size)
