@@ -3,8 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+from contextlib import suppress
 from pathlib import Path
 
 import zmq
@@ -19,17 +19,18 @@ SERVER, ALLOWED = "server.key", "allowed.txt"
 def make_keys(folder: Path, clients: list[str]) -> list[Path]:
     """Adds to a folder, and never replaces a key. Returns the clients' files."""
     paths = [folder / f"{name}.key" for name in clients]
+    folded = [name.casefold() for name in clients]  # Windows and macOS ignore a file name's case
     for name, path in zip(clients, paths, strict=True):
         if not re.fullmatch(r"\w[\w.-]{0,63}", name) or path.name.casefold() == SERVER:
             raise OutputError(f"{name!r} cannot name a client: give a plain word")
-        if path.exists() or clients.count(name) > 1:
+        if path.exists() or folded.count(name.casefold()) > 1:
             raise OutputError(f"{path} exists; choose another name for the client")
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
         if not (folder / SERVER).exists():
             _write_key(folder / SERVER)
         (server,) = _read_key(folder / SERVER, "public")
-        with (folder / ALLOWED).open("a", encoding="utf-8") as allowed:
+        with (folder / ALLOWED).open("a", encoding=_encoding_of(folder / ALLOWED)) as allowed:
             for path in paths:
                 allowed.write(f"\n{_write_key(path, server=server.decode())} {path.stem}\n")
     except OSError as error:
@@ -70,28 +71,36 @@ def secure_client(socket: zmq.Socket, path: Path) -> None:
     socket.curve_publickey, socket.curve_secretkey, socket.curve_serverkey = keys
 
 
-class _AllowList:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+def start_admitting(context: zmq.Context, folder: Path) -> None:
+    """Answers ZeroMQ's question about each client (ZAP) until the context is terminated.
 
-    def callback(self, _domain: str, key: bytes) -> bool:
-        """Read at each connection, so that a client is added or struck off without a restart."""
-        try:
-            lines = self._path.read_text("utf-8-sig", "replace").splitlines()
-        except OSError:
-            return False
-        return any(line.split()[:1] == [key.decode()] for line in lines)
+    Without this, a CURVE server admits every client. pyzmq's own authenticator needs an event
+    loop of a kind that Windows does not give it.
+    """
+    questions, allowed = context.socket(zmq.REP), folder / ALLOWED
+    questions.linger = 0
+    questions.bind("inproc://zeromq.zap.01")
+
+    def answer() -> None:
+        with questions, suppress(zmq.ContextTerminated):
+            while True:
+                version, request, *_, mechanism, key = questions.recv_multipart()
+                admitted = mechanism == b"CURVE" and z85.encode(key).decode() in _allowed(allowed)
+                status = b"200" if admitted else b"400"
+                questions.send_multipart([version, request, status, b"", b"", b""])
+
+    threading.Thread(target=answer, name="livetrack keys", daemon=True).start()
 
 
-@contextmanager
-def admitting(context: zmq.Context, folder: Path) -> Iterator[None]:
-    """Without this, a CURVE server admits every client."""
-    from zmq.auth.thread import ThreadAuthenticator  # it imports asyncio, which is slow
-
-    authenticator = ThreadAuthenticator(context)
-    authenticator.configure_curve_callback("livetrack", _AllowList(folder / ALLOWED))
-    authenticator.start()
+def _allowed(path: Path) -> set[str]:
+    """Read at each connection, so that a client is added or struck off without a restart."""
     try:
-        yield
-    finally:
-        authenticator.stop()
+        lines = path.read_text(_encoding_of(path), "replace").splitlines()
+    except (OSError, UnicodeError):
+        return set()
+    return {words[0] for words in map(str.split, lines) if words}
+
+
+def _encoding_of(path: Path) -> str:
+    """PowerShell's > writes UTF-16."""
+    return json.detect_encoding(path.read_bytes()) if path.exists() else "utf-8"

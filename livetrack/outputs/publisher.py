@@ -3,6 +3,7 @@
 import errno
 import os
 import socket
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -10,12 +11,14 @@ import msgpack
 import zmq
 
 from livetrack.errors import OutputError
-from livetrack.message.keys import admitting, secure_server
+from livetrack.message.keys import secure_server, start_admitting
 from livetrack.outputs.network import is_loopback
 from livetrack.outputs.packet import Packet
 
 _LINGER_MS = 200  # long enough for `ended` to leave
 _PATIENT_LINGER_MS = 5000
+# On Windows, ZeroMQ's EADDRINUSE is not Python's, and a port that the system reserves gives EACCES.
+_UNAVAILABLE = zmq.EADDRINUSE, errno.EACCES
 
 
 class Publisher:
@@ -32,9 +35,10 @@ class Publisher:
         lossless: bool = False,
     ) -> None:
         with ExitStack() as stack:
-            context = stack.enter_context(zmq.Context())
+            context = zmq.Context()
+            stack.callback(context.term)  # `destroy` would close another thread's socket
             if keys:
-                stack.enter_context(admitting(context, keys))
+                start_admitting(context, keys)
             self._socket = stack.enter_context(context.socket(zmq.PUB))
             self._socket.linger = _PATIENT_LINGER_MS if lossless else _LINGER_MS
             self._socket.sndhwm = 0 if lossless else 1000
@@ -61,7 +65,7 @@ class Publisher:
         except zmq.ZMQError as error:
             advice = (
                 "choose another with --bind"
-                if error.errno == errno.EADDRINUSE
+                if error.errno in _UNAVAILABLE
                 else "an endpoint looks like tcp://127.0.0.1:5556"
             )
             raise OutputError(
@@ -76,7 +80,15 @@ class Publisher:
 def _refuse_to_steal(endpoint: str) -> None:
     """ZeroMQ deletes whatever is at an ipc:// path, be it another publisher or a file."""
     transport, _, path = endpoint.partition("://")
-    if transport == "ipc" and hasattr(socket, "AF_UNIX"):
+    if transport != "ipc":
+        return
+    if sys.platform == "win32":  # Python has no AF_UNIX there, to tell whether anyone answers
+        taken = os.path.lexists(path)
+    else:
         with socket.socket(socket.AF_UNIX) as probe:
-            if os.path.isfile(path) or probe.connect_ex(path) == 0:
-                raise zmq.ZMQError(errno.EADDRINUSE)
+            # A path that is too long, as macOS's temporary ones can be, is left for ZeroMQ to name.
+            taken = os.path.isfile(path) or (
+                len(os.fsencode(path)) <= zmq.IPC_PATH_MAX_LEN and probe.connect_ex(path) == 0
+            )
+    if taken:
+        raise zmq.ZMQError(zmq.EADDRINUSE)
