@@ -7,13 +7,14 @@ import signal
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import wait
 from typing import TYPE_CHECKING, Any
 
 from livetrack.errors import LivetrackError
 from livetrack.message.writing import Run, to_message
 from livetrack.outputs.packet import Packet
 from livetrack.pipeline.settings import Settings
+from livetrack.pipeline.worker_process import work
 from livetrack.result import Result, Status
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 _SILENT = 0.49  # seconds, after which the parent speaks for a worker
 _STALLED, _HUNG, _SLOW_START = 1.5, 10.0, 120.0
 _RESTART_AFTER = 0.5
+_MOST_PIPES = 63  # that Windows can wait on at once, before Python 3.13
 
 log = logging.getLogger("livetrack")
 
@@ -40,7 +42,7 @@ class _Worker:
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
         self.pipe: Any = ours
-        self._process = context.Process(target=_work, args=(theirs, *self._arguments), daemon=True)
+        self._process = context.Process(target=work, args=(theirs, *self._arguments), daemon=True)
         # Ctrl-C reaches the whole group, and is the parent's to handle. The worker inherits this.
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
@@ -48,7 +50,7 @@ class _Worker:
         finally:
             signal.signal(signal.SIGINT, handler)
         theirs.close()
-        self._heard, self._patience = time.monotonic(), _SLOW_START
+        self._heard, self._patience = time.perf_counter(), _SLOW_START
         self.tell(self._watch)
 
     def tell(self, command: "Command") -> None:
@@ -65,32 +67,32 @@ class _Worker:
             if not self.ended:
                 log.warning("the process of %s stopped; starting another", self.name)
             return
-        self._heard, self._patience = time.monotonic(), _HUNG
+        self._heard, self._patience = time.perf_counter(), _HUNG
         if isinstance(news, Packet):
             yield self._stamped(news)
         elif isinstance(news, LivetrackError):
             log.error("%s", news)
             self.failed = True
-            yield from self.end()
+            yield from self.end(str(news))
         else:
             log.log(*news)
 
     def supervise(self) -> Iterator[Packet]:
-        silence = time.monotonic() - self._heard
+        silence = time.perf_counter() - self._heard
         if self.ended:
             return
         if self.pipe is None and silence > _RESTART_AFTER:
             self._start()
-        elif self.pipe and silence > self._patience and not self.pipe.poll():
+        elif self.pipe and silence > self._patience and not wait([self.pipe], 0):
             self._process.kill()
-        if time.monotonic() - self._spoke > _SILENT:
+        if time.perf_counter() - self._spoke > _SILENT:
             gone = self._patience == _SLOW_START or self.pipe is None or silence > _STALLED
             status = self._last["status"]
             yield self._status("reconnecting" if gone and status == "live" else status)
 
-    def end(self) -> Iterator[Packet]:
+    def end(self, failure: str | None = None) -> Iterator[Packet]:
         if not self.ended:
-            yield self._status("ended")
+            yield self._status("ended")._replace(failure=failure)
 
     def stop(self) -> None:
         self._process.kill()
@@ -108,7 +110,7 @@ class _Worker:
         if packet.message["run"] != self._last["run"]:
             self._sequence = itertools.count()
         packet.message["seq"] = next(self._sequence)
-        self._last, self._spoke = packet.message, time.monotonic()
+        self._last, self._spoke = packet.message, time.perf_counter()
         self.ended = packet.message["status"] == "ended"
         return packet
 
@@ -122,10 +124,10 @@ def track_many(
         next_round = 0.0
         while not stopped() and any(worker.pipe or not worker.ended for worker in workers):
             pipes = {worker.pipe: worker for worker in workers if worker.pipe}
-            for pipe in wait(list(pipes), 0.05):
+            for pipe in _ready(list(pipes), 0.05):
                 yield from pipes[pipe].receive()
-            if time.monotonic() > next_round:
-                next_round = time.monotonic() + 0.02
+            if time.perf_counter() > next_round:
+                next_round = time.perf_counter() + 0.02
                 for command, worker in itertools.product(commands(), workers):
                     if command.get("source", worker.name) == worker.name:
                         worker.tell(command)
@@ -140,33 +142,10 @@ def track_many(
         raise LivetrackError(f"could not track {', '.join(failed)}")
 
 
-def _work(pipe: Connection, source: str, name: str, settings: Settings) -> None:
-    from livetrack.pipeline.live import track_live
-    from livetrack.view.picture import for_screen
-
-    notes: list[tuple[int, str]] = []
-
-    class Forward(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            notes.append((record.levelno, record.getMessage()))  # any thread; only one may send
-
-    def commands() -> Iterator["Command"]:
-        while pipe.poll():
-            yield pipe.recv()
-
-    log.addHandler(Forward())
-    log.setLevel(logging.INFO)
-    with suppress(EOFError, ConnectionError):  # the parent has gone
-        try:
-            for packet in track_live(settings.source(source), name, settings, commands, bool):
-                while notes:
-                    pipe.send(notes.pop(0))
-                # The parent is told `ended` below, so that a crash is followed by a restart.
-                if packet.message["status"] == "ended":
-                    ended = packet
-                    continue
-                image = None if packet.insight is None else packet.image
-                pipe.send(packet._replace(image=None if image is None else for_screen(image)))
-            pipe.send(ended)
-        except LivetrackError as error:
-            pipe.send(error)
+def _ready(pipes: list[Any], timeout: float) -> list[Any]:
+    if not pipes:  # on Windows, waiting for nothing returns at once
+        time.sleep(timeout)
+        return []
+    most, rest = pipes[:_MOST_PIPES], pipes[_MOST_PIPES:]
+    early = wait(rest, 0) if rest else []
+    return early + wait(most, 0 if early else timeout)
