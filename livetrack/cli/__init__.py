@@ -1,10 +1,13 @@
 """The `livetrack` command. Each subcommand imports what it needs when it runs, to start quickly."""
 
 import os
+import sys
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
+from livetrack.cli import console
 from livetrack.cli.analyze import analyze
 from livetrack.cli.calibrate import calibrate
 from livetrack.cli.cameras import cameras
@@ -30,6 +33,7 @@ _ENVIRONMENT = {
     "OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS": "0",
     # The matrices are small: further threads would only spin.
     "OPENBLAS_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",  # NumPy uses Apple's library on macOS
 }
 _COMMANDS = [
     run,
@@ -48,6 +52,13 @@ _COMMANDS = [
 
 
 class _Commands(click.Group):
+    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
+        if args is None:  # the process is ours, and not that of a program which calls us
+            console.print_any_text()
+            console.unify_signals()
+            args = console.expanded(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:]
+        return super().main(args, *more, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         for name, value in _ENVIRONMENT.items():
             os.environ.setdefault(name, value)

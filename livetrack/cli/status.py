@@ -6,6 +6,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +25,7 @@ class _Notes(logging.Handler):
         with suppress(OSError):  # a log on a full disk must not stop the tracker
             if sys.stderr.isatty():  # over the status line or the bar
                 text = "\r" + text.ljust(shutil.get_terminal_size().columns - 1)
-            print(text, file=sys.stderr)
+            sys.stderr.write(text + "\n")
 
 
 def show_notes() -> None:
@@ -53,10 +54,18 @@ class StatusLine:
         self._on_terminal = sys.stderr.isatty()
         self._sources: dict[str, tuple[str, int, int]] = {}  # status, faces and frames dropped
         self._shown = ""
+        # A console takes no text while some is selected on Windows, or after Ctrl-S elsewhere.
+        self._printer = ThreadPoolExecutor(1, "livetrack status")
+        self._printing: Future[None] | None = None
         self._restart(_REFRESH)
 
     def _restart(self, interval: float) -> None:
-        self._since, self._interval, self._frames, self._cost = time.monotonic(), interval, 0, 0.0
+        self._since, self._interval, self._frames, self._cost = (
+            time.perf_counter(),
+            interval,
+            0,
+            0.0,
+        )
 
     def send(self, packet: "Packet") -> None:
         message = packet.message
@@ -67,7 +76,7 @@ class StatusLine:
         elif message["t"] is not None:
             self._frames += 1
             self._cost += packet.cost
-        elapsed = time.monotonic() - self._since
+        elapsed = time.perf_counter() - self._since
         if elapsed < self._interval:
             return
         statuses, faces, dropped = zip(*self._sources.values(), strict=True)
@@ -81,15 +90,18 @@ class StatusLine:
             self._endpoint,
         )
         self._restart(_REFRESH if self._on_terminal else _REFRESH_IN_LOG)
-        self._show(" | ".join(parts))
+        if self._printing is None or self._printing.done():
+            self._printing = self._printer.submit(self._show, " | ".join(parts))
 
     def _show(self, text: str) -> None:
         if self._on_terminal:
             self._shown = text.ljust(len(self._shown))[: shutil.get_terminal_size().columns - 1]
             print(f"\r{self._shown}", end="", file=sys.stderr, flush=True)
         else:
-            print(text, file=sys.stderr)
+            sys.stderr.write(text + "\n")  # in one piece, so that no note lands inside it
 
     def close(self) -> None:
+        self._printer.shutdown()
         if self._shown:
-            print(file=sys.stderr)
+            with suppress(OSError):  # the terminal has been closed
+                print(file=sys.stderr)
