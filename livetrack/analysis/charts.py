@@ -63,7 +63,7 @@ def chart(
         marks.append(_stroke(outline, COLOURS[number], 1.1 if number else 2))
     labels = [_text(f"{y:g}", -6, f"{down(y) + 4:.1f}", 'text-anchor="end"') for y in ys]
     labels += [_text(f"{x:g}", f"{across(x) / WIDTH:.2%}", HEIGHT + 20) for x in xs]
-    labels.append(_text(x_label, "50%", HEIGHT + 38))
+    labels.append(_text(x_label, 0, HEIGHT + 38, ""))
     labels.append(_text(y_label, -MARGINS.left + 4, -10, ""))
     return (
         f'<svg class="chart" width="100%" height="{HEIGHT}" overflow="visible" font-size="13" '

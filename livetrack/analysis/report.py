@@ -14,11 +14,13 @@ from livetrack.analysis.episodes import Episode, episodes, runs
 _SHADES = {"onset": "#d3f9d8", "apex": "#ffe3a3", "offset": "#d0ebff", "no face": "#ced4da"}
 _MAX_THUMBNAILS = 10
 _PIXELS_A_SECOND = 20  # at least, so that a phone scrolls a long chart and does not crush it
+_PHONE_WIDTH = 320  # pixels that a phone leaves for a plot
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #212529; max-width: 1000px; margin: 2em auto;
   padding: 0 12px }
 h1 { overflow-wrap: anywhere } h2 { margin: 1.4em 0 .2em }
 .plot { overflow-x: auto } .chart { display: block }
+.hint { margin: 0; font-size: 13px } @media (min-width: 480px) { .hint { display: none } }
 figure { display: inline-block; margin: 0 4px 6px 0; text-align: center; font-size: 13px }
 img { display: block; width: min(96px, 21vw); border-radius: 4px }
 .key { display: inline-block; padding: 1px 8px; border-radius: 4px }
@@ -123,7 +125,8 @@ def _section(clip: Clip, name: str, components: Components) -> str:
 
 def _plot(svg: str, least_width: int = 0) -> str:
     style = f"padding:{' '.join(f'{side}px' for side in MARGINS)};min-width:{least_width}px"
-    return f'<div class="plot" tabindex="0"><div style="{style}">{svg}</div></div>'
+    hint = '<p class="hint">Swipe the chart for later times.</p>' * (least_width > _PHONE_WIDTH)
+    return f'<div class="plot" tabindex="0"><div style="{style}">{svg}</div></div>{hint}'
 
 
 def _times(clip: Clip, found: list[Episode], sizes: np.ndarray) -> str:
