@@ -1,5 +1,6 @@
 """One person's rest and widest movements, and their file. docs/expression.md describes it."""
 
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,10 @@ class Profile(NamedTuple):
     rest: np.ndarray
     up: np.ndarray  # the furthest that the person moves above rest; NaN if they did not
     down: np.ndarray  # below it, as a positive number
+
+    def learned(self) -> list[str]:
+        """The axes that have a range of their own."""
+        return list(compress(AXES, np.isfinite([self.up, self.down]).any(axis=0)))
 
 
 def write_profile(path: Path, profile: Profile) -> None:

@@ -53,7 +53,8 @@ def teach(
 
     if end is not None and end <= (start or 0):
         raise GestureError("--end must come after --start")
-    live, tracker = find_source(source).live, livetrack.Tracker(model)
+    found, tracker = find_source(source), livetrack.Tracker(model)
+    live = found.live
     if live and (start, end) != (None, None):
         raise GestureError("--start and --end are for clips, not for a camera or a stream")
     span = None if live else (start or 0, math.inf if end is None else end)
@@ -65,5 +66,7 @@ def teach(
             if lesson.prompt != said:
                 click.echo(said := lesson.prompt, err=True)
         else:
+            if live:
+                raise GestureError(f"{found.name} stopped before the gesture was over")
             lesson.finish()
     click.echo(lesson.prompt, err=True)

@@ -11,6 +11,7 @@ from livetrack.detector.model import Model
 from livetrack.errors import GestureError
 from livetrack.gestures import file as gesture_file
 from livetrack.gestures.gesture import Example, Gesture
+from livetrack.gestures.names import new_name
 from livetrack.gestures.ordinary import set_off_by
 from livetrack.gestures.teaching import gesture_of
 from livetrack.result import Result
@@ -19,6 +20,11 @@ from livetrack.shape.similarity import as_complex
 _COUNTDOWN, _RECORDING = 3, 3.0  # seconds
 _PATIENCE = 20.0  # seconds to wait for a face at the camera
 _MAX_GAP = 0.3  # seconds
+_LOST = "the face was lost during the gesture; keep it in view"
+
+
+class NameTakenError(GestureError):
+    """The file has a gesture of that name."""
 
 
 class Take:
@@ -27,21 +33,27 @@ class Take:
     def __init__(self, model: Model) -> None:
         self._model, self._people = model, set[int]()
         self._seen: list[tuple] = []
+        self._last_seen: float | None = None
+        self.is_broken = False
+        """Whether the face has been absent for too long, at the start, on the way or at the end."""
 
     def add(self, image: np.ndarray, result: Result) -> None:
         """Take in a frame, and what the tracker made of it."""
+        t = result.t or 0.0
+        self._last_seen = t if self._last_seen is None else self._last_seen
+        self.is_broken |= t - self._last_seen > _MAX_GAP
         for face in result.faces[:1]:
             self._people.add(face.id)
-            shape = as_complex(face.landmarks)
-            self._seen.append((result.t, shape, texture_at(self._model, image, shape)))
+            self._last_seen, shape = t, as_complex(face.landmarks)
+            self._seen.append((t, shape, texture_at(self._model, image, shape)))
 
     def example(self) -> Example:
-        """Raises GestureError if the face was absent, or was lost on the way."""
+        """Raises GestureError if the face was absent, or was lost."""
         if not self._seen:
             raise GestureError("there is no face in that span")
+        if len(self._people) > 1 or self.is_broken:
+            raise GestureError(_LOST)
         example = Example(*map(np.array, zip(*self._seen, strict=True)))
-        if len(self._people) > 1 or np.diff(example.t).max(initial=0) > _MAX_GAP:
-            raise GestureError("the face was lost during the gesture; keep it in view")
         # A camera may deliver frames in a burst, all with one time.
         distinct = np.diff(example.t, prepend=-np.inf) > 2e-3
         return Example(*(field[distinct] for field in example))
@@ -58,16 +70,21 @@ class Lesson:
         replace: bool,
         span: tuple[float, float] | None = None,
     ) -> None:
-        gesture_file.check_name(name)
-        self._model, self._name, self._path, self._span = model, name, path, span
-        if name in self._others() and not replace:
-            raise GestureError(f"{path} already has '{name}'; add --overwrite to replace it")
+        self._model, self._name, self._path, self._span = model, new_name(name, model), path, span
+        others = gesture_file.examples_if_any(path)
+        if self._name in others and not replace:
+            raise NameTakenError(
+                f"{path} already has '{self._name}'; add --overwrite to replace it"
+            )
+        gesture_file.check_count(len({*others, self._name}))
         check_writable(path)
-        self._take = Take(model)
+        self._take, self._is_live = Take(model), span is None
         self._began: float | None = None
         self._counting_from: float | None = None
         self.prompt = ""
         """What to tell the teacher."""
+        self.progress = 0.0
+        """From 0 to 1, through the recording that follows the countdown."""
 
     def watch(self, image: np.ndarray, result: Result) -> Gesture | None:
         """The gesture, once its span is over."""
@@ -75,12 +92,18 @@ class Lesson:
         self._span = self._span or self._count_down(bool(result.faces), t)
         if self._span is None or t < self._span[0]:
             return None
-        if t > self._span[1]:
+        start, end = self._span
+        # At a camera the frame after the end counts too, or a stall would cut the example short.
+        if t <= end or self._is_live:
+            self._take.add(image, result)
+        if self._is_live and self._take.is_broken:
+            raise GestureError(_LOST)
+        if t > end and (result.faces or not self._is_live):
             return self.finish()
-        if t > self._span[0] + gesture_file.MAX_SECONDS:
+        if t > start + gesture_file.MAX_SECONDS:
             longest = f"{gesture_file.MAX_SECONDS:.0f} s"
             raise GestureError(f"a gesture may last {longest} at most: give --start and --end")
-        self._take.add(image, result)
+        self.progress = min((t - start) / _RECORDING, 1)
         return None
 
     def finish(self) -> Gesture:
@@ -92,13 +115,11 @@ class Lesson:
                 f"ordinary {cause} would set '{self._name}' off: make it slower or larger, or add "
                 "another part of the face"
             )
-        gesture_file.write_examples(self._path, self._others() | {self._name: example})
+        others = gesture_file.examples_if_any(self._path)
+        gesture_file.write_examples(self._path, others | {self._name: example})
         parts = " and ".join(gesture.parts)
         self.prompt = f"taught '{self._name}' to {self._path}: it moves the {parts}"
         return gesture
-
-    def _others(self) -> dict[str, Example]:
-        return gesture_file.read_examples(self._path) if self._path.exists() else {}
 
     def _count_down(self, in_view: bool, t: float) -> tuple[float, float] | None:
         self._began = t if self._began is None else self._began

@@ -18,6 +18,7 @@ class Packet(NamedTuple):
     cost: float = 0.0  # seconds that the tracker took
     dropped: int = 0
     insight: dict[str, Any] | None = None  # for the viewer alone
+    failure: str | None = None  # likewise: why the source has `ended`, if by an error
 
 
 class Output(Protocol):

@@ -1,67 +1,73 @@
-"""The tracker's side of the viewer: its buttons, and what it shows beyond the message."""
+"""The tracker's side of the viewer: what it shows beyond the message, made only while watched."""
 
 import base64
 import math
+import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from livetrack.errors import LivetrackError
-from livetrack.gestures.lesson import Lesson
+from livetrack.gestures.library import Library
+from livetrack.pipeline.buttons import Buttons
 from livetrack.result import Result
 from livetrack.tracking.tracker import Tracker
 
-_BASIS_EVERY = 0.3  # seconds
-_NOTE_SHOWN = 5.0
+_SLOW_ROUND = 0.3  # seconds between basis images, and between looks at the gesture file
 
 Command = dict[str, Any]
 
 
 class Remote:
-    def __init__(self, tracker: Tracker, gestures: Path) -> None:
-        self._tracker, self._gestures = tracker, gestures
-        self._watched = False
-        self._lesson: Lesson | None = None
-        self._basis: list[str] = []
-        self._note, self._noted, self._drawn, self._t = "", 0.0, -math.inf, 0.0
+    """`name` is the source's."""
+
+    def __init__(self, tracker: Tracker, name: str, gestures: Path) -> None:
+        self._tracker, self._name, self._publishes_mesh = tracker, name, tracker.mesh
+        self._library = Library(tracker.model, gestures, tracker.gestures)
+        self._buttons = Buttons(tracker, self._library)
+        self._watched, self._chosen = False, set[int]()
+        self._basis: dict[str, list[str]] = {}
+        self._next_round = -math.inf
 
     def obey(self, command: Command) -> None:
-        match command:
-            case {"do": "watch", "on": bool(watched)}:
-                self._watched = watched
-            case {"do": "reset"}:
-                self._tracker.reset_neutral()
-                self._say("Taking this as the neutral face")
-            case {"do": "teach", "name": str(name), "replace": bool(replace)}:
-                try:
-                    self._lesson = Lesson(self._tracker.model, name, self._gestures, replace)
-                except LivetrackError as error:
-                    self._say(str(error).replace("add --overwrite", "tick Replace"))
+        if command["do"] != "watch":
+            return self._buttons.obey(command)
+        self._watched, self._next_round = command["on"], -math.inf
+        self._chosen = {face for source, face in command.get("chosen", ()) if source == self._name}
+        has_mesh = self._tracker.model.mesh is not None
+        self._tracker.mesh = self._publishes_mesh or (self._watched and has_mesh)
+        return None
 
-    def observe(self, image: np.ndarray, result: Result) -> dict[str, Any] | None:
-        """None while nobody watches."""
-        self._t = result.t or 0.0
-        if self._lesson:
-            self._go_on(self._lesson, image, result)
+    def observe(
+        self, image: np.ndarray | None, result: Result
+    ) -> tuple[Result, dict[str, Any] | None]:
+        """The result as it is to be published, and the viewer's part: None while nobody watches."""
+        self._buttons.observe(image, result)
+        if (now := time.perf_counter()) > self._next_round:
+            self._next_round = now + _SLOW_ROUND
+            self._library.refresh()
+            self._basis = {str(i): _as_text(self._tracker.basis_images(i)) for i in self._chosen}
         if not self._watched:
-            return None
-        if self._t - self._drawn > _BASIS_EVERY:
-            self._drawn, self._basis = self._t, _as_text(self._tracker.basis_images())
-        note = self._note if self._t - self._noted < _NOTE_SHOWN else ""
-        return {"basis": self._basis, "note": note, "gestures": list(self._tracker.gestures)}
-
-    def _go_on(self, lesson: Lesson, image: np.ndarray, result: Result) -> None:
-        try:
-            if gesture := lesson.watch(image, result):
-                self._tracker.gestures[gesture.name], self._lesson = gesture, None
-            self._say(lesson.prompt)
-        except LivetrackError as error:
-            self._lesson = None
-            self._say(str(error))
-
-    def _say(self, note: str) -> None:
-        self._note, self._noted = note, self._t
+            return result, None
+        model, library = self._tracker.model, self._library
+        insight = self._buttons.state() | {
+            "kind": "face" if model.is_face else model.name,
+            "basis": self._basis,
+            "meshes": {
+                str(face.id): base64.b64encode(face.mesh[:, :2].astype("<f4").tobytes()).decode()
+                for face in result.faces
+                if face.mesh is not None
+            },
+            "library": {
+                "file": str(library.path).encode(errors="replace").decode(),
+                "gestures": library.listing(),
+                "trouble": library.trouble,
+            },
+        }
+        if not self._publishes_mesh:
+            result = replace(result, faces=tuple(replace(face, mesh=None) for face in result.faces))
+        return result, insight
 
 
 def _as_text(images: np.ndarray | None) -> list[str]:

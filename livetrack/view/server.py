@@ -33,6 +33,9 @@ class Inbox:
         self._packets[packet.message["source"]] = packet
         self._filled.set()
 
+    def discard(self, source: str) -> None:
+        self._packets.pop(source, None)
+
     async def take(self) -> Packet:
         while not self._packets:
             self._filled.clear()
@@ -86,9 +89,6 @@ class Server(ABC):
     @abstractmethod
     async def _talk(self, connection: ServerConnection, inbox: Inbox) -> None: ...
 
-    def _audience_changed(self) -> None:  # noqa: B027
-        pass
-
     def _deliver(self, packet: Packet) -> None:
         for inbox in self._inboxes:
             inbox.put(packet)
@@ -123,13 +123,11 @@ class Server(ABC):
         transport_socket = connection.transport.get_extra_info("socket")
         transport_socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 16)
         self._inboxes.add(inbox := Inbox())
-        self._audience_changed()
         talking = asyncio.create_task(self._talk(connection, inbox))
         try:
             await connection.wait_closed()
         finally:
             self._inboxes.discard(inbox)
-            self._audience_changed()
             talking.cancel()
             with suppress(asyncio.CancelledError, ConnectionClosed):
                 await talking

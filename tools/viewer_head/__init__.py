@@ -1,0 +1,1 @@
+"""Makes the viewer's 3D head from ICT-FaceKit: `python -m tools.viewer_head`."""
