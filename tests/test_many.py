@@ -1,17 +1,23 @@
 """Several cameras on one endpoint, several files at once, and several machines through a proxy."""
 
+import multiprocessing
+import os
 import shutil
-import signal
 import sys
 import time
+from contextlib import suppress
 
 import msgpack
 import psutil
+import pytest
 import zmq
 
 import livetrack
+from livetrack.limits import MAX_SOURCES
 from livetrack.message.writing import Run
+from livetrack.pipeline import workers as supervisor
 from tests.support import command, first
+from tests.test_console import INTERRUPT, OWN_GROUP
 from tools.data import ROOT
 from tools.rig import free_port
 
@@ -25,32 +31,69 @@ def until_each(results, sources, wanted):
 def workers_of(run):
     return [
         child
-        for child in psutil.Process(run.pid).children()
+        for child in psutil.Process(run.pid).children(recursive=True)
         if "spawn_main" in str(child.cmdline())
     ]
 
 
 def test_each_source_has_a_name_and_a_process_that_is_restarted(spawn, endpoint):
     results = livetrack.subscribe(endpoint, timeout=30)
-    run = spawn("livetrack", "run", "demo", "demo", "--name", "door", "--bind", endpoint)
+    run = spawn(
+        "livetrack", "run", "demo", "demo", "--name", "door", "--bind", endpoint, **OWN_GROUP
+    )
     before = until_each(results, {"door", "demo"}, lambda result: result.faces)
-    workers_of(run)[0].kill()
+    min(workers_of(run), key=lambda worker: (worker.create_time(), worker.pid)).kill()
     again = first(results, lambda result: result.faces and result.run != before[result.source].run)
     assert again.source == "door"
     workers = workers_of(run)
-    run.send_signal(signal.SIGINT)
+    run.send_signal(INTERRUPT)
     ended = until_each(results, {"door", "demo"}, lambda result: result.status == "ended")
     assert (ended["demo"].run, run.wait(10)) == (before["demo"].run, 0)
     assert (len(workers), psutil.wait_procs(workers, 10)[1]) == (2, [])
 
 
+def survivors_of_killing(run):
+    workers, children = workers_of(run), psutil.Process(run.pid).children(recursive=True)
+    assert len(workers) == 2
+    workers[0].parent().kill()
+    deadline = time.perf_counter() + 10
+    while (alive := list(filter(is_alive, children))) and time.perf_counter() < deadline:
+        time.sleep(0.05)
+    for child in alive:
+        child.kill()
+    return alive
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 def test_workers_do_not_outlive_a_killed_parent(spawn, endpoint):
     run = spawn("livetrack", "run", "demo", "demo", "--bind", endpoint)
     until_each(livetrack.subscribe(endpoint, timeout=30), {"demo", "demo (2)"}, lambda r: r.faces)
-    workers = workers_of(run)
-    run.kill()
-    alive = psutil.wait_procs(workers, 3)[1]
-    assert [worker for worker in alive if worker.status() != psutil.STATUS_ZOMBIE] == []
+    assert survivors_of_killing(run) == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a named pipe in a folder")
+def test_nor_do_workers_that_are_stuck(spawn, endpoint, tmp_path):
+    os.mkfifo(model := tmp_path / "model.npz")  # opening it blocks, as a lost network disk does
+    run = spawn("livetrack", "run", "demo", "demo", "--model", model, "--bind", endpoint)
+    until_each(livetrack.subscribe(endpoint, timeout=30), {"demo", "demo (2)"}, lambda r: True)
+    assert survivors_of_killing(run) == []
+
+
+def test_the_most_sources_are_within_what_windows_can_wait_on(monkeypatch):
+    def wait(pipes, timeout, real=supervisor.wait):
+        assert len(pipes) <= 63
+        return real(pipes, timeout)
+
+    monkeypatch.setattr(supervisor, "wait", wait)
+    readers, writers = zip(*(multiprocessing.Pipe() for _ in range(MAX_SOURCES)), strict=True)
+    for index in (0, -1):
+        writers[index].send("a packet")
+    assert set(supervisor._ready(list(readers), 1)) == {readers[0], readers[-1]}
 
 
 def test_one_bad_source_does_not_stop_the_others(spawn, endpoint, video, tmp_path):

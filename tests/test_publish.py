@@ -1,5 +1,6 @@
 import asyncio
 import copy
+import errno
 import json
 import subprocess
 import sys
@@ -63,6 +64,7 @@ def test_a_message_has_the_documented_keys_and_survives_both_encodings(result, m
     assert set(message["faces"][0]) == {
         "id",
         "confidence",
+        "box",
         "landmarks",
         "visible",
         "slow",
@@ -222,6 +224,18 @@ def test_silence_and_a_bad_endpoint_are_named(endpoint):
         livetrack.subscribe("5556")
 
 
+def test_a_busy_port_is_named_though_python_numbers_the_error_otherwise(endpoint, monkeypatch):
+    monkeypatch.setattr(errno, "EADDRINUSE", 10048)  # as on Windows
+    with closing(Publisher(endpoint)), pytest.raises(livetrack.OutputError, match="choose another"):
+        Publisher(endpoint)
+
+
+def test_an_ipc_path_that_is_too_long_is_named():
+    with pytest.raises(livetrack.OutputError, match="cannot publish on ipc://aaa"):
+        Publisher("ipc://" + "a" * 200)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs Unix sockets")
 def test_an_ipc_path_that_is_taken_is_left_alone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "notes").write_text("keep me")
