@@ -74,10 +74,11 @@ class Scales:
         """The signals and the blendshapes. Those made from a `hidden` input are None.
 
         `facing` is the cosine of the head's turn. A turned face is read through its depths, which
-        are less exact, so the dead zone widens.
+        are less exact, so the dead zone widens. A full movement still reads 1.
         """
-        offsets = self._offsets * (1 + min((1 - facing) / (1 - _TURNED), 1))
-        levels = np.minimum(np.maximum(self._gains.dot(inputs) - offsets, 0), 1).tolist()
+        widening = self._offsets * min((1 - facing) / (1 - _TURNED), 1)
+        unbounded = (self._gains.dot(inputs) - self._offsets - widening) / (1 - widening)
+        levels = np.minimum(np.maximum(unbounded, 0), 1).tolist()
         if hidden is not None:
             unknown = self._uses.dot(hidden).tolist()
             levels = [None if nil else level for level, nil in zip(levels, unknown, strict=True)]

@@ -19,7 +19,8 @@ class Switch:
     press, release : float
         From 0 to 1: the level above which it is pressed, and the lower one that lets it go.
     hold : float
-        Seconds for which the level must stay above `press`.
+        Seconds for which the level must be above `press`. A dip that stays above `release` counts
+        against that time, and does not start it again.
     face : int, optional
         The id to follow. By default it is the first face, for as long as that stays.
 
@@ -40,7 +41,8 @@ class Switch:
             raise ValueError("a switch needs 0 <= release < press <= 1, and a hold of at least 0")
         self._name, self._press, self._release, self._hold = name, press, release, hold
         self._follower, self.pressed = Follower(face), False
-        self._since: float | None = None
+        self._since: float | None = None  # when the hold began, put later by any dips
+        self._t = 0.0
 
     def update(self, result: Result) -> Literal["press", "release"] | None:
         """Take each result of one source, and say what it changed.
@@ -50,15 +52,26 @@ class Switch:
         """
         face, is_same = self._follower.find(result)
         level = self._level(face) if face and is_same else None
-        if level is None or result.t is None or level < self._press:
-            self._since = None
-        elif self._since is None:
-            self._since = result.t
+        is_held = self._is_held(level, result.t)
         if self.pressed:
             self.pressed = level is not None and level > self._release
             return None if self.pressed else "release"
-        self.pressed = self._since is not None and (result.t or 0) - self._since >= self._hold
+        self.pressed = is_held
         return "press" if self.pressed else None
+
+    def _is_held(self, level: float | None, t: float | None) -> bool:
+        """A level that hovers at `press` dips below it now and then, by noise alone."""
+        if level is None or t is None or level <= self._release:
+            self._since = None
+            return False
+        elapsed, self._t = t - self._t, t
+        if level >= self._press:
+            self._since = t if self._since is None else self._since
+            return t - self._since >= self._hold
+        if self._since is not None:
+            since = self._since + 2 * elapsed  # the time held runs backwards
+            self._since = since if since < t else None
+        return False
 
     def _level(self, face: Face) -> float | None:
         levels = face.signals | face.blendshapes
