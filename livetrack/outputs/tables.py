@@ -12,12 +12,11 @@ import orjson
 
 from livetrack.archive import replacing
 from livetrack.message.fields import FaceField, fields_of
-from livetrack.outputs.rotation import xyz_radians
+from livetrack.outputs.openface import POSE_TITLES, GazeAndPoints, pose_columns
 from livetrack.result import Face, Result
 
 FORMAT_VERSION = 1
 _CHUNK = 256  # results that wait to become arrays, which take a quarter of the memory
-_OPENFACE_POSE = ["pose_Tx", "pose_Ty", "pose_Tz", "pose_Rx", "pose_Ry", "pose_Rz"]
 
 
 class Layout(NamedTuple):
@@ -25,6 +24,7 @@ class Layout(NamedTuple):
 
     faces: int  # at most, in a frame
     example: Face
+    fov: float = 60.0  # degrees across the frame's longer side
 
 
 @contextmanager
@@ -35,10 +35,12 @@ def csv_table(path: Path, layout: Layout) -> Iterator[Callable[[Result], object]
     words_at = next(number for number, field in enumerate(fields) if field.kind.blank == "")
     first, words, later = fields[:words_at], fields[words_at], fields[words_at + 1 :]
     start = ["frame", "face_id", "timestamp", "confidence", "success"]
-    start += _OPENFACE_POSE * bool(layout.example.pose)
+    start += POSE_TITLES * bool(layout.example.pose)
     titles = [_titles(field, layout.example) for field in fields]
     titles[words_at].append("events")
     zeros, blanks = len(start) + len(titles[0]) - 3, sum(map(len, titles[1:]))
+    last = GazeAndPoints(layout.example, layout.fov)
+    no_face = [*[0] * zeros, *[None] * blanks, *[0] * len(last.titles)]
 
     def rows(result: Result) -> Iterator[bytes]:
         frame, t = (result.frame or 0) + 1, round(result.t or 0, 6)
@@ -48,14 +50,18 @@ def csv_table(path: Path, layout: Layout) -> Iterator[Callable[[Result], object]
                 *getattr(face, words.name).values(),
                 events and '"' + events.replace('"', '""') + '"',
             ]
-            numbers = [frame, face.id - 1, t, round(face.confidence, 4), 1, *_openface_pose(face)]
+            numbers = [frame, face.id - 1, t, round(face.confidence, 4), 1, *pose_columns(face)]
             cells = [_cells(numbers + _numbers(face, first)), ",".join(text).encode()]
-            yield b",".join(cells + [_cells(_numbers(face, later))] * bool(later)) + b"\n"
+            if later:
+                cells.append(_cells(_numbers(face, later)))
+            if last.titles and result.size:
+                cells.append(_cells(last.columns(face, result.size)))
+            yield b",".join(cells) + b"\n"
         if not result.faces:
-            yield _cells([frame, 0, t, *[0] * zeros, *[None] * blanks]) + b"\n"
+            yield _cells([frame, 0, t, *no_face]) + b"\n"
 
     with replacing(path) as partial, partial.open("wb") as file:
-        file.write(",".join(chain(start, *titles)).encode() + b"\n")
+        file.write(",".join(chain(start, *titles, last.titles)).encode() + b"\n")
         yield lambda result: file.writelines(rows(result))
 
 
@@ -74,13 +80,6 @@ def _titles(field: FaceField, example: Face) -> list[str]:
     ]
 
 
-def _openface_pose(face: Face) -> list[float]:
-    if not (pose := face.pose):
-        return []
-    angles = xyz_radians({"yaw": pose.yaw, "pitch": pose.pitch, "roll": pose.roll})
-    return [round(value, 4) for value in (10 * pose.x, 10 * pose.y, 10 * pose.z, *angles)]
-
-
 def _numbers(face: Face, fields: list[FaceField]) -> list[float]:
     numbers = []
     for field in fields:
@@ -90,9 +89,9 @@ def _numbers(face: Face, fields: list[FaceField]) -> list[float]:
     return np.array(numbers, float).round(4).tolist()
 
 
-def _cells(numbers: list[Any]) -> bytes:
+def _cells(numbers: list[Any] | np.ndarray) -> bytes:
     """JSON's numbers are CSV's, and orjson writes them ten times as fast."""
-    return orjson.dumps(numbers)[1:-1].replace(b"null", b"")
+    return orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].replace(b"null", b"")
 
 
 def _as_text(name: str) -> str:
