@@ -4,10 +4,8 @@ import csv
 import json
 import resource
 import signal
-import socket
 import struct
 import time
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,8 +15,9 @@ from pythonosc.osc_packet import OscPacket
 
 import livetrack
 from livetrack.outputs.recording import read_recording
-from livetrack.outputs.tables import Layout, npz_table
-from tests.support import command, first, write_video
+from livetrack.outputs.tables import Layout, csv_table, npz_table
+from tests.receivers import datagrams, listener
+from tests.support import clip, command, first, needs_data, write_video
 from tools.rig import free_port
 
 STORED = Path(__file__).with_name("stored")
@@ -26,20 +25,8 @@ STORED = Path(__file__).with_name("stored")
 
 @pytest.fixture
 def listeners():
-    sockets = [socket.socket(type=socket.SOCK_DGRAM) for _ in range(2)]
-    for each in sockets:
-        each.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 20)
-        each.bind(("127.0.0.1", 0))
-        each.setblocking(False)
-    yield sockets
-    for each in sockets:
-        each.close()
-
-
-def datagrams(listener):
-    with suppress(BlockingIOError):
-        while True:
-            yield listener.recv(9999)
+    with listener() as one, listener() as other:
+        yield one, other
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +45,7 @@ def messages(tracked):
 
 
 def test_opentrack_and_osc_get_what_they_expect(tracked, messages, listeners, endpoint):
-    ports = [listener.getsockname()[1] for listener in listeners]
+    ports = [each.getsockname()[1] for each in listeners]
     flags = ("--opentrack", ports[0], "--osc", f"localhost:{ports[1]}", "--bind", endpoint)
     assert command("replay", tracked / "clip.jsonl", "--speed", 5, *flags).returncode == 0
     face = messages[0]["faces"][0]
@@ -97,6 +84,53 @@ def test_the_csv_has_openfaces_columns_and_a_row_for_every_frame(tracked, messag
     assert float(row["pose_Tz"]) == pytest.approx(10 * face["pose"]["z"], abs=0.01)
     assert float(row["pose_Rz"]) == pytest.approx(-np.radians(face["pose"]["roll"]), abs=0.01)
     assert sum("blink" in row["events"] for row in rows) == 1
+    assert float(row["eyeBlinkLeft"]) == pytest.approx(
+        face["blendshapes"]["eyeBlinkLeft"], abs=1e-3
+    )
+    assert [rows[-1][key] for key in ("gaze_angle_x", "Z_67", "jawOpen")] == ["0", "0", ""]
+
+
+def table_of(frames, path, fov=60.0):
+    tracker = livetrack.Tracker(fov=fov)
+    with csv_table(path, Layout(1, tracker.blank_face(), fov)) as add:
+        for number, frame in enumerate(frames):
+            add(tracker.update(frame, number / 30))
+    return np.genfromtxt(path, delimiter=",", names=True)
+
+
+def points_of(table, axes):
+    return np.stack([[table[f"{axis}_{n}"] for n in range(68)] for axis in axes]).T
+
+
+@needs_data
+def test_the_csvs_gaze_has_openfaces_signs(tmp_path):
+    """In these frames she looks to the picture's right, to its left, and up."""
+    table = table_of(clip("eye-rolls.mp4", 485), tmp_path / "t.csv")
+    assert table["gaze_angle_x"][85] > 0.5 > -0.5 > table["gaze_angle_x"][97]
+    assert table["gaze_angle_y"][484] < -0.4
+    assert table["eyeLookUpLeft"][484] > 0.9
+    shut = np.isnan(table["gaze_yaw"])
+    assert (shut.any(), np.isnan(table["gaze_0_x"]).tolist()) == (True, shut.tolist())
+    for eye in "01":
+        x, y, z = (table[f"gaze_{eye}_{axis}"][~shut] for axis in "xyz")
+        np.testing.assert_allclose(x * x + y * y + z * z, 1, atol=1e-3)
+        np.testing.assert_allclose(np.arctan2(x, -z), table["gaze_angle_x"][~shut], atol=1e-3)
+        np.testing.assert_allclose(np.arctan2(y, -z), table["gaze_angle_y"][~shut], atol=1e-3)
+
+
+@needs_data
+@pytest.mark.parametrize("fov", [45.0, 80.0])
+def test_the_csvs_3d_points_keep_their_size_as_the_head_turns(fov, tmp_path):
+    table = table_of(clip("head-turns.avi", 505)[400:], tmp_path / "t.csv", fov)
+    solid, focal = points_of(table, "XYZ"), 320 / np.tan(np.radians(fov / 2))
+    projected = focal * solid[..., :2] / solid[..., 2:] + (319.5, 239.5)
+    np.testing.assert_allclose(projected, points_of(table, "xy"), atol=0.05)
+    eyes = np.linalg.norm(solid[:, 36] - solid[:, 45], axis=1)
+    assert 82 < eyes.min() < eyes.max() < 98
+    # He turns to his right, which brings his left eye nearer, and then to his left.
+    right, left = (solid[frame, 36, 2] - solid[frame, 45, 2] for frame in (33, 104))
+    assert right > 20 > -20 > left
+    assert (solid[:, 30, 2] < solid[:, 33, 2]).all()
 
 
 def test_the_npz_holds_the_same(tracked, messages):

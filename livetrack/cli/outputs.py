@@ -1,26 +1,26 @@
 """The options that `run` and `replay` share: where the messages go."""
 
-import logging
 import re
 from collections.abc import Callable
-from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+from livetrack.cli.destinations import Destinations as Destinations
 from livetrack.message import DEFAULT_ENDPOINT
 from livetrack.outputs.network import HostPort
 
-if TYPE_CHECKING:
-    from livetrack.outputs.packet import Output
-    from livetrack.outputs.publisher import Publisher
-
-_PORTS = {"--opentrack": 4242, "--osc": 8338, "--websocket": 5558}
+_PORTS = {
+    "--opentrack": 4242,
+    "--osc": 8338,
+    "--vmc": 39539,
+    "--ifacialmocap": 49983,
+    "--livelink": 11111,
+    "--openseeface": 11573,
+    "--websocket": 5558,
+}
 _HOST_PORT = re.compile(r"(?:(\[[^]]+\]|[\w.-]*):)?(\d{1,5})")
 _LOOKS_LIKE_ONE = re.compile(r"(\[[^]]+\]|[\w.-]*):\d+|\d{4,}|(\d+\.){3}\d+|localhost")
-
-log = logging.getLogger("livetrack")
 
 
 def host_port(text: str) -> HostPort:
@@ -63,6 +63,24 @@ _OPTIONS = (
     click.option("--insecure", is_flag=True, help="Allow listening beyond loopback unencrypted."),
     _address("--opentrack", "Send the head's pose to opentrack."),
     _address("--osc", "Send FaceOSC's messages, and ours."),
+    _address("--vmc", "Drive a VRM avatar in VSeeFace, Warudo, VNyan, Blender or Godot."),
+    click.option(
+        "--vmc-shapes",
+        type=click.Choice(["both", "arkit", "vrm"]),
+        default="both",
+        show_default=True,
+        help="Which blendshapes --vmc sends. Choose one set for an avatar that has both.",
+    ),
+    _address("--ifacialmocap", "Send what the app iFacialMocap sends."),
+    click.option(
+        "--ifacialmocap-at",
+        type=host_port,
+        metavar="HOST:PORT",
+        help="Wait here for an iFacialMocap receiver's greeting, as the phone does.",
+    ),
+    _address("--livelink", "Send what the app Live Link Face sends, to Unreal."),
+    _address("--openseeface", "Send OpenSeeFace's packets to VTube Studio, VSeeFace or VPuppr."),
+    click.option("--lsl", is_flag=True, help="Offer faces and events to Lab Streaming Layer."),
     _address("--websocket", "Serve the messages as JSON."),
     click.option(
         "--allow-origin",
@@ -78,44 +96,3 @@ def options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
-
-
-class Destinations(NamedTuple):
-    bind: str
-    keys: Path | None
-    insecure: bool
-    opentrack: tuple[HostPort, ...]
-    osc: tuple[HostPort, ...]
-    websocket: tuple[HostPort, ...]
-    origins: tuple[str, ...]
-
-    @classmethod
-    def taken_from(cls, values: dict[str, Any]) -> "Destinations":
-        return cls(*map(values.pop, cls._fields))
-
-    def publisher(self, stack: ExitStack, lossless: bool = False) -> "Publisher":
-        from livetrack.outputs.publisher import Publisher
-
-        return stack.enter_context(
-            closing(Publisher(self.bind, self.keys, self.insecure, lossless))
-        )
-
-    def others(self, stack: ExitStack, first_source: str) -> "list[Output]":
-        """Each is imported only if it is used."""
-        from livetrack.outputs.packet import OneSource
-
-        outputs: list[Output] = []
-        for to in self.opentrack:
-            from livetrack.outputs.opentrack import Opentrack
-
-            outputs.append(OneSource(stack.enter_context(closing(Opentrack(to))), first_source))
-        for to in self.osc:
-            from livetrack.outputs.osc import OscSender
-
-            outputs.append(OneSource(stack.enter_context(closing(OscSender(to))), first_source))
-        for at in self.websocket:
-            from livetrack.view.feed import Feed
-
-            outputs.append(stack.enter_context(closing(Feed(at, self.origins, self.insecure))))
-            log.info("JSON is at %s", outputs[-1].name)
-        return outputs

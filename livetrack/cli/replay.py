@@ -27,14 +27,15 @@ def replay(recording: Path, speed: float, loop: bool, **values: Any) -> None:
     """Publish RECORDING again: a file from `run --record`, or a .jsonl from `track`."""
     stopped, destinations = options.stop_on_signals(), outputs.Destinations.taken_from(values)
     from livetrack.outputs.packet import Outputs
-    from livetrack.outputs.recording import read_recording
+    from livetrack.outputs.recording import first_face, read_recording
     from livetrack.pipeline.replay import replay
 
     first_source = next(read_recording(recording))["source"]
     with ExitStack() as stack:
         publisher = destinations.publisher(stack, lossless=speed > 1 and not loop)
         line = stack.enter_context(closing(StatusLine(publisher.name)))
-        send = Outputs([publisher, *destinations.others(stack, first_source), line]).send
+        others = destinations.others(stack, first_source, lambda: first_face(recording))
+        send = Outputs([publisher, *others, line]).send
         time.sleep(_JOINING)
         while True:
             for packet in replay(recording, speed, stopped):

@@ -1,7 +1,6 @@
 """Open Sound Control: FaceOSC's messages, and ours under /livetrack."""
 
 import math
-import struct
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from livetrack.message.writing import Message, NewEvents
 from livetrack.outputs.network import HostPort, datagram_socket
+from livetrack.outputs.osc_encoding import BUNDLE, element
 from livetrack.outputs.packet import Packet
 from livetrack.outputs.rotation import xyz_radians
 from livetrack.result import POSE_KEYS
@@ -29,7 +29,6 @@ _GESTURES = {
     "jaw": (33, 8),
     "nostrils": (31, 35),
 }
-_BUNDLE = b"#bundle\0" + struct.pack(">Q", 1)  # to be acted on at once
 
 Osc = tuple[str, Iterable[float | str]]
 
@@ -50,11 +49,11 @@ class OscSender:
         ours += [("/livetrack/event", [event["name"], event["face"]]) for event in events]
         # Two bundles, since oscP5 reads no more than 1,536 bytes.
         for messages in filter(None, (theirs, ours)):
-            encoded = [_encode(address, list(values)) for address, values in messages]
-            self._socket.send(_BUNDLE + b"".join(struct.pack(">i", len(m)) + m for m in encoded))
+            encoded = [element(address, list(values)) for address, values in messages]
+            self._socket.send(BUNDLE + b"".join(encoded))
 
     def _face_osc(self, face: Message) -> Iterator[Osc]:
-        if "pose" not in face or len(face["landmarks"]) != ibug.POINTS:
+        if not face.get("pose") or len(face["landmarks"]) != ibug.POINTS:
             return
         points = np.array(face["landmarks"], float)
         similarity = self._upright.onto(as_complex(points))
@@ -63,7 +62,7 @@ class OscSender:
         right, left = ibug.OUTER_EYE_CORNERS
         units = _EYE_CORNERS_APART / math.dist(front[left], front[right])
         yield "/pose/position", points[_RAW].mean(axis=0).tolist()
-        yield "/pose/scale", [fit.scale * abs(similarity.linear) / units]
+        yield "/pose/scale", [float(fit.scale * abs(similarity.linear) / units)]
         yield "/pose/orientation", xyz_radians(face["pose"])
         for name, (a, b) in _GESTURES.items():
             yield (
@@ -78,7 +77,7 @@ class OscSender:
 
 def _ours(face: Message) -> Iterator[Osc]:
     yield "/livetrack/id", [face["id"]]
-    if "pose" in face:
+    if face.get("pose"):
         yield "/livetrack/pose", [float(face["pose"][key]) for key in POSE_KEYS]
     else:
         yield "/livetrack/landmarks", map(float, chain(*face["landmarks"]))
@@ -91,22 +90,3 @@ def _ours(face: Message) -> Iterator[Osc]:
         yield f"/livetrack/slow/{region.replace(' ', '_')}", map(float, values)
     for region, phase in face["phase"].items():
         yield f"/livetrack/phase/{region.replace(' ', '_')}", [phase]
-
-
-def _encode(address: str, values: list) -> bytes:
-    tags = "".join(
-        "f" if isinstance(v, float) else "i" if isinstance(v, int) else "s" for v in values
-    )
-    if "s" in tags:
-        arguments = b"".join(
-            struct.pack(">i", value % 2**31) if tag == "i" else _text(str(value))
-            for tag, value in zip(tags, values, strict=True)
-        )
-    else:
-        arguments = struct.pack(f">{tags}", *values)
-    return _text(address) + _text(f",{tags}") + arguments
-
-
-def _text(text: str) -> bytes:
-    encoded = text.encode()
-    return encoded + b"\0" * (4 - len(encoded) % 4)

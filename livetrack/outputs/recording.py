@@ -4,9 +4,11 @@ import codecs
 import logging
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
+import numpy as np
 import orjson
 
 from livetrack.errors import MessageError, SourceError
@@ -14,6 +16,9 @@ from livetrack.limits import MAX_MESSAGE
 from livetrack.message.reading import checked, from_message
 from livetrack.message.writing import Message
 from livetrack.outputs.packet import Packet
+from livetrack.result import PHASES, Result
+
+_LARGEST = 2**31
 
 log = logging.getLogger("livetrack")
 
@@ -74,5 +79,36 @@ def _message(line: bytes) -> Message:
         message = checked(orjson.loads(line.removeprefix(codecs.BOM_UTF8)))
     except orjson.JSONDecodeError:
         raise MessageError("not a livetrack recording (it is not JSON in UTF-8)") from None
-    from_message(message)
+    if not _sound(message, from_message(message)):
+        raise MessageError("not a livetrack recording (a value is of the wrong kind or size)")
     return message
+
+
+def _sound(message: Message, result: Result) -> bool:
+    """The outputs take a message's values as they stand, and pack its numbers into 32 bits."""
+    numbers = [*(message["size"] or ()), message["frame"] or 0]
+    numbers += [event["face"] for event in message["events"]]
+    levels: list[Any] = []
+    try:
+        for face, read in zip(message["faces"], result.faces, strict=True):
+            numbers += face["id"], face["confidence"]
+            numbers += chain(*face["slow"].values(), *face.get("irises", ()))
+            numbers += chain(*((face.get(key) or {}).values() for key in ("pose", "gaze")))
+            levels += chain(*(face.get(key, {}).values() for key in ("signals", "blendshapes")))
+            if not (
+                (read.pose is None or face["landmarks"][0] != face["landmarks"][-1])
+                and np.abs(read.landmarks).max() < _LARGEST
+                and np.abs(read.visible).max() < _LARGEST
+                and (read.irises is None or read.irises.shape == (2, 2))
+                and all(phase in PHASES for phase in face["phase"].values())
+            ):
+                return False
+        levels = [level for level in levels if level is not None] or [0]
+        return max(map(abs, numbers)) < _LARGEST and 0 <= min(levels) <= max(levels) <= 1
+    except (AttributeError, TypeError):
+        return False
+
+
+def first_face(path: Path) -> Message | None:
+    """Every face of a recording has the same keys, since one model gave them all."""
+    return next((face for message in read_recording(path) for face in message["faces"]), None)

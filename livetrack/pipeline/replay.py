@@ -31,7 +31,7 @@ class _Replayed:
 def replay(path: Path, speed: float, stopped: Callable[[], bool]) -> Generator[Packet, Any, None]:
     """However the recording ends, each of its sources says `ended`."""
     runs: dict[str | None, _Replayed] = {}
-    started, clock = time.monotonic(), 0.0
+    started, clock = time.perf_counter(), 0.0
     try:
         for message in read_recording(path):
             run = runs.get(message["run"]) or runs.setdefault(
@@ -43,7 +43,7 @@ def replay(path: Path, speed: float, stopped: Callable[[], bool]) -> Generator[P
             elif message["status"] != "ended":
                 run.due = max(run.due + HEARTBEAT, clock - HEARTBEAT)
             clock = max(clock, run.due)
-            while (left := started + clock / speed - time.monotonic()) > 0 and not stopped():
+            while (left := started + clock / speed - time.perf_counter()) > 0 and not stopped():
                 time.sleep(min(left, HEARTBEAT))
                 if left > HEARTBEAT:
                     yield run.status("live")

@@ -1,0 +1,1 @@
+"""The formats of avatar programs. docs/avatars.md describes them."""
