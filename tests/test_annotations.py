@@ -164,7 +164,7 @@ PTS = FORMATS["pts"](SHAPES)
         (edited(wide(SHAPES), "set.csv", "y3", "z3"), "CSV, line 1: the column 'x3' has no"),
         (edited(imglab(SHAPES), "set.xml", "</box>", ""), "XML, line 4: the XML is malformed"),
         (edited(imglab(SHAPES), "set.xml", "name='3'", "name='2'"), "XML, line 4: .* twice"),
-        (edited(imglab(SHAPES), "set.xml", "name='3'", "name='e'"), "XML, line 4: point 12"),
+        (edited(imglab(SHAPES), "set.xml", "name='3'", "name='e'"), "XML, line 4: .* both 'e'"),
         (edited(coco(SHAPES), "set.json", '"image_id": 2', '"image_id": 9'), "JSON, line 4: no"),
         (coco(SCRAMBLED), "JSON, line 7: the shape is far from all the others"),
         (wide(SHAPES + 500), "CSV, line 2: most of the points lie outside"),

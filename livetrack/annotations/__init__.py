@@ -1,1 +1,1 @@
-"""Landmark annotations as people have them: .pts, .asf, imglab XML, COCO keypoints and CSV."""
+"""Landmark annotations as people's tools save them. docs/objects.md lists the formats."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from livetrack.annotations.record import MISSING, Annotation, Place, Point, annotation, position
+from livetrack.annotations.record import HALF, Annotation, Place, Point, annotation, position
 
 
 def read_pts(path: Path, text: str) -> Iterator[Annotation]:
@@ -17,10 +17,9 @@ def read_pts(path: Path, text: str) -> Iterator[Annotation]:
             cells = re.split(r",?\s+|;\s*" if re.search(r"[\s;]", line) else ",", line)
             if len(cells) != 2:
                 raise place.fault(f"expected x and y, not {line[:40]!r}")
-            at = position(place, *cells)
-            points.append(Point(MISSING if at == 0 else at - (1 + 1j)))
+            points.append(Point(position(place, *cells)))
     _check_count(start, declared, len(points))
-    yield annotation(start, path.name, points)
+    yield annotation(start, path.name, points)._replace(corner=HALF)
 
 
 def read_asf(path: Path, text: str) -> Iterator[Annotation]:

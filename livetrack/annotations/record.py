@@ -1,18 +1,19 @@
 """One annotated object, and what the readers of every format share."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain, repeat
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from livetrack.capture.files import natural_order
 from livetrack.errors import AnnotationError
-from livetrack.limits import MAX_ANNOTATED
 
 MISSING = complex(math.nan, math.nan)
+HALF = 0.5 + 0.5j
 _BLANKS = {"", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null"}
 _FURTHEST = 1e6  # pixels
 
@@ -20,9 +21,10 @@ _FURTHEST = 1e6  # pixels
 class Place(NamedTuple):
     file: Path
     line: int
+    unit: str = "line"
 
     def __str__(self) -> str:
-        return f"{self.file}, line {self.line}"
+        return f"{self.file}, {self.unit} {self.line}"
 
     def fault(self, cause: str) -> AnnotationError:
         return AnnotationError(f"{self}: {cause}")
@@ -31,14 +33,34 @@ class Place(NamedTuple):
 class Annotation(NamedTuple):
     place: Place
     picture: str  # as the file names it
-    shape: np.ndarray  # complex, with (0, 0) at the centre of the top-left pixel; NaN if missing
+    shape: np.ndarray  # complex, as the file gives it; NaN if missing
     hidden: np.ndarray  # covered, though its place is given
+    names: tuple[str, ...] = ()  # none where only their order tells the points apart
+    listed: bool = False  # the names are the tool's whole list, in the order that the user set
+    corner: complex = -HALF  # the picture's top-left corner, in the file's pixels
     relative: bool = False  # in shares of the picture's width and height
+    size: tuple[float, float] | None = None  # of the picture when it was annotated
     kind: str = ""
 
     def in_pixels(self, image: np.ndarray) -> np.ndarray:
+        """With (0, 0) at the centre of the top-left pixel."""
         shape, (height, width) = self.shape, image.shape[:2]
-        return width * shape.real + 1j * height * shape.imag if self.relative else shape
+        if self.relative:
+            shape = width * shape.real + 1j * height * shape.imag
+        zoom = max(width, height) / max(self.size) if self.size else 1
+        return zoom * (shape - self.corner) - HALF
+
+    def in_shares(self) -> "Annotation":
+        """The same numbers, taken as shares of the picture from its corner."""
+        return self._replace(relative=True, corner=0, size=None)
+
+    def fits(self, image: np.ndarray) -> bool:
+        """Whether the picture still has the proportions that it had, to within rounding."""
+        if self.size is None:
+            return True
+        now = np.array(image.shape[1::-1])
+        zoom = now.max() / max(self.size)
+        return bool(np.abs(zoom * np.array(self.size) - now).max() <= 1.5 * max(zoom, 1))
 
 
 class Point(NamedTuple):
@@ -61,30 +83,34 @@ def number(place: Place, text: object) -> float:
 
 
 def position(place: Place, x: object, y: object) -> complex:
-    """Tools mark a missing point with blanks, with NaN or as (-1, -1)."""
+    """Tools mark a missing point with blanks, with NaN, as (0, 0) or as (-1, -1)."""
     at = complex(number(place, x), number(place, y))
     if math.isnan(at.real) != math.isnan(at.imag):
         raise place.fault("a point has only one of its two coordinates")
-    return MISSING if at == -1 - 1j else at
+    return MISSING if at in (0, -1 - 1j) else at
 
 
-def annotation(place: Place, picture: str, points: Iterable[Point]) -> Annotation:
-    listed = list(points)
-    shape = np.array([point.at for point in listed], complex)
-    return Annotation(place, picture, shape, np.array([point.hidden for point in listed], bool))
+def flagged(place: Place, x: object, y: object, flag: object) -> Point:
+    """With COCO's visibility. 0: not labelled; 1: labelled, but hidden; 2: visible."""
+    seen = number(place, flag)
+    return Point(position(place, x, y) if seen > 0 else MISSING, seen == 1)
 
 
-def by_names(objects: list[tuple[Place, str, dict[str, Point]]]) -> Iterator[Annotation]:
-    """For formats that name their points, and leave out those that are missing."""
-    names = sorted({name for _, _, points in objects for name in points}, key=natural_order)
-    if len(names) > MAX_ANNOTATED:
-        raise objects[0][0].fault(f"{len(names)} points are named; the limit is {MAX_ANNOTATED}")
-    for place, picture, points in objects:
-        yield annotation(place, picture, (points.get(name, Point(MISSING)) for name in names))
+def picture_size(place: Place, width: object, height: object) -> tuple[float, float] | None:
+    size = number(place, width), number(place, height)
+    return size if size[0] > 0 and size[1] > 0 else None
 
 
-def add_named(points: dict[str, Point], place: Place, name: str, point: Point) -> None:
-    name = name.strip()
-    name = name.lstrip("0").zfill(1) if name.isdecimal() else name
-    if points.setdefault(name, point) is not point:
-        raise place.fault(f"the point {name[:40]!r} is given twice")
+def annotation(
+    place: Place, picture: str, points: Iterable[Point], names: Iterable[str] = ()
+) -> Annotation:
+    given = list(points)
+    shape = np.array([point.at for point in given], complex)
+    hidden = np.array([point.hidden for point in given], bool)
+    return Annotation(place, picture, shape, hidden, tuple(name.strip() for name in names))
+
+
+def lines_of(key: str, text: str) -> Iterator[int]:
+    """The line of each JSON object that has the key."""
+    between = re.split(rf'"{key}"\s*:', text)[:-1]
+    return chain((1 + n for n in accumulate(part.count("\n") for part in between)), repeat(1))

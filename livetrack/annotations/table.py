@@ -1,51 +1,46 @@
-"""CSV: a row for each object, or a row for each point."""
+"""CSV: a row for each object, or for each point; and DeepLabCut's, with a row for each picture."""
 
 import csv
 import io
+import logging
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
+from livetrack.annotations.header import PointColumns, Row, is_picture, point_columns, words_of
+from livetrack.annotations.names import name_key
 from livetrack.annotations.record import (
     MISSING,
     Annotation,
     Place,
     Point,
-    add_named,
     annotation,
-    by_names,
+    picture_size,
     position,
 )
-from livetrack.capture.files import PICTURE_SUFFIXES
 
-_ROLES = {"x": "x", "y": "y", "hidden": "hidden", "occluded": "hidden"}
-_ROLES |= dict.fromkeys(("v", "vis", "visible", "visibility"), "visible")
-_BOXES = {"box", "bbox", "rect", "min", "max"}
 _PICTURE_WORDS = {"file", "filename", "image", "img", "path", "picture"}
+_OBJECT_WORDS = {"animal", "individual", "individuals", "instance", "object", "track"}
 _POINT_WORDS = ("point", "landmark", "keypoint", "part", "bodypart", "index", "label", "id", "name")
 _NO, _YES = {"0", "0.0", "false", "no"}, {"1", "1.0", "true", "yes"}
+_SCENERY = "single"  # DeepLabCut's individual for the points that belong to no animal
 
-Columns = dict[str, int]  # a point's x, y and any flag
-
-
-class Row(NamedTuple):
-    place: Place
-    cells: list[str]
-
-    def cell(self, column: int | None) -> str:
-        return self.cells[column] if column is not None and column < len(self.cells) else ""
+log = logging.getLogger("livetrack")
 
 
 def read_table(path: Path, text: str) -> Iterator[Annotation]:
-    """A table that has no coordinates gives nothing."""
+    """A table that has no coordinates gives nothing, and nor do DeepLabCut's predictions."""
     for delimiter in ";\t,|":
         rows = _rows(path, text, delimiter)
         for at, row in enumerate(rows[:50]):
-            if points := _point_columns(row):
-                return _under_header(row, points, [r for r in rows[at:] if r.cells != row.cells])
-            if len(row.cells) > 6 and _is_picture(row.cells[0]):
+            if row.cell(0) == "coords" and "likelihood" in row.cells:
+                break
+            if points := point_columns(row, rows[:at]):
+                headers = [each.cells for each in rows[: at + 1]]  # pasted tables repeat them
+                table = _Table(row, points, [r for r in rows[at:] if r.cells not in headers])
+                return table.by_object() if len(points) > 1 else table.by_point()
+            if len(row.cells) > 6 and is_picture(row.cells[0]):
                 return map(_bare, rows[at:])
     return iter(())
 
@@ -63,71 +58,77 @@ def _rows(path: Path, text: str, delimiter: str) -> list[Row]:
     return [row for row, skip in zip(rows, comments, strict=True) if any(row.cells) and not skip]
 
 
-def _words(title: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", title).casefold())
+class _Table:
+    def __init__(self, header: Row, points: list[PointColumns], rows: list[Row]) -> None:
+        self._points, self._titles = points, [set(words_of(title)) for title in header.cells]
+        named = [at for row in rows[:3] for at, cell in enumerate(row.cells) if is_picture(cell)]
+        self._picture = picture = [*named, *self._columns(_PICTURE_WORDS), 0][0]
+        # DeepLabCut spreads a picture's path over three columns.
+        self._folder = 0 if header.cell(0) == "coords" and picture == 2 else picture
+        self._size = [
+            next((at for at in self._columns(_PICTURE_WORDS) if side in self._titles[at]), None)
+            for side in ("width", "height")
+        ]
+        # Without a row of units, or a note
+        self._rows = [
+            r for r in rows if is_picture(r.cell(picture)) or re.search(r"\d", "".join(r.cells))
+        ]
+        flags = [columns["visible"] for _, columns, _ in points if "visible" in columns]
+        self._coco_flags = any(row.cell(at) in ("2", "2.0") for row in rows for at in flags)
+        last = max(max(columns["x"], columns["y"]) for _, columns, _ in points)
+        for place, cells in self._rows:
+            is_unlabelled = not any(cells[picture + 1 :]) and last > picture
+            if (len(cells) <= last and not is_unlabelled) or any(cells[len(header.cells) :]):
+                raise place.fault(
+                    f"the row has {len(cells)} cells, and the header {len(header.cells)}"
+                )
+
+    def by_object(self) -> Iterator[Annotation]:
+        individuals = defaultdict(list)
+        for point in self._points:
+            individuals[point.individual].append(point)
+        if len(individuals) > 1 and (scenery := individuals.pop(_SCENERY, None)):
+            log.info("left out %d points of no animal, such as %r", len(scenery), scenery[0].name)
+        for row in self._rows:
+            for own in individuals.values():
+                points = [_point(row, columns, self._coco_flags) for _, columns, _ in own]
+                names = [point.name for point in own if own[0].name or own[-1].name]
+                listed = not all(map(str.isdecimal, names))
+                yield self._annotation(row, points, names)._replace(listed=listed)
+
+    def by_point(self) -> Iterator[Annotation]:
+        owners, objects = self._columns(_OBJECT_WORDS), defaultdict(list)
+        for row in self._rows:
+            objects[row.cell(self._picture), *map(row.cell, owners)].append(row)
+        taken = {self._picture, *owners, *self._columns(_PICTURE_WORDS)}
+        labels = [at for word in _POINT_WORDS for at in self._columns({word}) if at not in taken]
+
+        def rank(at: int) -> tuple[float, bool, int]:
+            """It must tell an object's points apart, and recur in the others. Words come first."""
+            each = [{name_key(row.cell(at)) for row in rows} for rows in objects.values()]
+            is_number = self._rows[0].cell(at).isdecimal()
+            return len(set().union(*each)) - sum(map(len, each)), is_number, labels.index(at)
+
+        # With no such column, only their order tells the points apart.
+        label = min(labels, key=rank, default=None) if self._rows else None
+        for rows in objects.values():
+            points = [_point(row, self._points[0].columns, self._coco_flags) for row in rows]
+            names = [] if label is None else [row.cell(label) for row in rows]
+            yield self._annotation(rows[0], points, names)
+
+    def _columns(self, words: set[str]) -> list[int]:
+        return [at for at, title in enumerate(self._titles) if title & words]
+
+    def _annotation(self, row: Row, points: list[Point], names: list[str]) -> Annotation:
+        picture = "/".join(row.cells[self._folder : self._picture + 1])
+        size = picture_size(row.place, *map(row.cell, self._size))
+        return annotation(row.place, picture, points, names)._replace(size=size)
 
 
-def _is_picture(cell: str) -> bool:
-    return cell.casefold().endswith(tuple(PICTURE_SUFFIXES))
-
-
-def _point_columns(header: Row) -> list[Columns]:
-    """From titles such as x0, y_0, nose_x and noseVisible, or a plain x and y, repeated or not."""
-    points: dict[tuple, Columns] = {}
-    seen: Counter[tuple] = Counter()
-    for column, title in enumerate(header.cells):
-        words = _words(title)
-        roles = [word for word in words if word in _ROLES]
-        if roles and not _BOXES.intersection(words) and not _is_picture(title):
-            words.remove(roles[-1])
-            role, name = _ROLES[roles[-1]], " ".join(w for w in words if w != "px")
-            points.setdefault((name, seen[role, name]), {})[role] = column
-            seen[role, name] += 1
-    whole = {key: columns for key, columns in points.items() if columns.keys() >= {"x", "y"}}
-    if whole and (halves := [p for p in points.values() if ("x" in p) != ("y" in p)]):
-        title = header.cells[min(halves[0].values())]
-        raise header.place.fault(f"the column {title[:40]!r} has no partner, x or y")
-    if all(name.isdecimal() for name, _ in whole):
-        return [whole[key] for key in sorted(whole, key=lambda key: (len(key[0]), key))]
-    return list(whole.values())
-
-
-def _under_header(header: Row, points: list[Columns], rows: list[Row]) -> Iterator[Annotation]:
-    titles = [set(_words(title)) for title in header.cells]
-    named = [at for row in rows[:1] for at, cell in enumerate(row.cells) if _is_picture(cell)]
-    picture = [*named, *(at for at, words in enumerate(titles) if words & _PICTURE_WORDS), 0][0]
-    # A row of units, or a note
-    rows = [r for r in rows if _is_picture(r.cell(picture)) or re.search(r"\d", "".join(r.cells))]
-    coco_flags = any(row.cell(p.get("visible")) == "2" for row in rows for p in points)
-    last = max(max(columns["x"], columns["y"]) for columns in points)
-    for row in rows:
-        if len(row.cells) <= last or any(row.cells[len(titles) :]):
-            raise row.place.fault(
-                f"the row has {len(row.cells)} cells, and the header {len(titles)}"
-            )
-    if len(points) > 1:
-        for row in rows:
-            yield annotation(
-                row.place, row.cell(picture), (_point(row, p, coco_flags) for p in points)
-            )
-        return
-    others = [at for at, words in enumerate(titles) if at != picture and not words & _PICTURE_WORDS]
-    label = next((at for word in _POINT_WORDS for at in others if word in titles[at]), None)
-    objects: dict[str, tuple[Place, str, dict[str, Point]]] = {}
-    for row in rows:
-        found = objects.setdefault(row.cell(picture), (row.place, row.cell(picture), {}))[2]
-        name = str(len(found)) if label is None else row.cell(label)
-        add_named(found, row.place, name, _point(row, points[0], coco_flags))
-    if label is None:  # only their order tells the points apart, so none may be left out
-        yield from (annotation(p, name, found.values()) for p, name, found in objects.values())
-    else:
-        yield from by_names(list(objects.values()))
-
-
-def _point(row: Row, columns: Columns, coco_flags: bool) -> Point:
+def _point(row: Row, columns: dict[str, int], coco_flags: bool) -> Point:
     at = position(row.place, row.cell(columns["x"]), row.cell(columns["y"]))
     visible, hidden = (row.cell(columns.get(role)).casefold() for role in ("visible", "hidden"))
-    if visible in _NO and (coco_flags or at == 0):
+    if visible in _NO and coco_flags:
         return Point(MISSING)
     return Point(at, hidden in _YES or visible in (_YES if coco_flags else _NO))
 
