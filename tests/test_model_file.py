@@ -25,7 +25,7 @@ def test_a_copy_gives_the_same_landmarks(tmp_path, portrait):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"version": 4}, "format version 4"),
+        ({"version": 5}, "format version 5"),
         ({"finder": np.zeros(99, np.uint8)}, "damaged"),
         ({"mean": np.zeros(3, complex)}, "damaged"),
         ({"identity_basis": np.zeros((4, 4))}, "damaged"),

@@ -13,7 +13,9 @@ from livetrack.errors import AnnotationError
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--out", required=True, type=click.Path(path_type=Path), help="The model to write.")
-@click.option("--name", help="What the object is.  [default: its COCO category, or DIR's name]")
+@click.option(
+    "--name", help="What the object is.  [default: its label in the annotations, or DIR's name]"
+)
 @click.option(
     "--every",
     type=click.IntRange(1),
@@ -27,7 +29,8 @@ def train(
 ) -> None:
     """Build a model of any object from the annotated pictures in DIR.
 
-    The annotations are .pts, .asf, imglab XML, COCO keypoints or CSV. DIR may be one such file.
+    The annotations are .pts, .asf, CSV or COCO keypoints, or an export of CVAT, DeepLabCut, imglab,
+    Label Studio, labelme or YOLO pose. DIR may be one such file.
     """
     from livetrack.annotations.folder import read_annotations
     from livetrack.archive import check_writable, write_archive
@@ -37,7 +40,9 @@ def train(
     from livetrack.training.examples import load_examples
 
     annotated = read_annotations(folder, name)
-    name = name or annotated[0].annotation.kind or re.sub(r"\W+", "_", folder.resolve().stem)[:40]
+    kind, names = annotated[0].annotation.kind, annotated[0].annotation.names
+    if name in (None, kind):
+        name = re.sub(r"\W+", "_", kind or folder.resolve().stem)[:40]
     if not is_region_name(name):
         raise AnnotationError(f"{name!r} cannot name an object: give a plain word with --name")
     detected = fit.detected_points(len(annotated[0].annotation.shape), every)
@@ -52,10 +57,11 @@ def train(
         examples = load_examples(annotated, keep_odd, bar.update)
     with progress(None, "training", fit.STEPS, "steps") as bar:
         arrays, outcomes = fit.train(examples, name, detected, bar.update)
-    write_archive(out, arrays)
+    write_archive(out, arrays | ({"point_names": names} if names else {}))
     save_picture(sheet, report.contact_sheet(outcomes))
     click.echo(
         f"trained {arrays['name']!r} on {len(examples)} objects with {len(detected)} points; "
-        f"alpha is {arrays['alpha']}\n{report.summary(outcomes)}\n"
+        f"alpha is {arrays['alpha']}\n{report.point_order(names, detected)}"
+        f"{report.summary(outcomes)}\n"
         f"wrote {out}, and its worst pictures to {sheet}"
     )

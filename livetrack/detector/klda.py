@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from livetrack.detector import features
+from livetrack.detector.expected_errors import ExpectedErrors
 from livetrack.detector.features import expit
 from livetrack.detector.graph import Graph
 from livetrack.detector.measurement import Measurement
@@ -78,8 +79,8 @@ class FinePass(NamedTuple):
 
     def apply(
         self, graph: Graph, shape: np.ndarray, turns: np.ndarray, described: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """A better shape, and each patch's log odds of showing its landmark."""
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A better shape, each patch's log odds of showing its landmark, and where it saw that."""
         projected = described @ self.discriminants.projection
         odds = self.discriminants.log_ratios(projected[:, None])[:, 0]
         regressions, precisions = self.offsets
@@ -93,7 +94,14 @@ class FinePass(NamedTuple):
             similarity.undo(seen) - graph.reference.shape,
             rotations @ trusted @ rotations.swapaxes(1, 2),
         )
-        return similarity.apply(graph.reference.shape + deviations), odds
+        return similarity.apply(graph.reference.shape + deviations), odds, seen
+
+
+class Evidence(NamedTuple):
+    """The `features` of a fine measurement, which cross-validation calibrates."""
+
+    odds: float  # the landmarks' mean log odds
+    cues: np.ndarray  # those of `ExpectedErrors`
 
 
 class Turns:
@@ -131,6 +139,8 @@ class KldaDetectors:
             raise ValueError("the search is larger than any that livetrack makes")
         self._wide_pitch = float(arrays["wide_pitch"])
         self._threshold = float(arrays["presence_threshold"])
+        weights = arrays.get("error_weights")  # files before version 4 have none
+        self._errors = None if weights is None else ExpectedErrors(graph, weights)
 
     def measure(
         self, crops: Sequence[np.ndarray], guesses: Sequence[np.ndarray] | None = None
@@ -161,11 +171,14 @@ class KldaDetectors:
         for fine in self._passes:
             turns = self._turns(shape)
             described = features.describe(image, shape, fine.pitch, turns)
-            shape, odds = fine.apply(self._graph, shape, turns, described)
+            shape, odds, seen = fine.apply(self._graph, shape, turns, described)
         visible = expit(odds + 2).astype(np.float32)
         evidence = float(odds.mean())
         presence = float(expit(_DECISIVENESS * (evidence - self._threshold)))
-        return Measurement(shape, 2.8 - 1.8 * visible, visible, presence, evidence)
+        if self._errors is None:
+            return Measurement(shape, 2.8 - 1.8 * visible, visible, presence, None)
+        cues = self._errors.cues(shape, seen, odds)
+        return Measurement(shape, self._errors(cues), visible, presence, Evidence(evidence, cues))
 
 
 def _peaks(places: np.ndarray, masses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

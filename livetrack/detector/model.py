@@ -26,7 +26,7 @@ from livetrack.shape.head import SHIPPED, Head, shipped_head
 from livetrack.shape.model import ShapeModel
 from livetrack.shape.similarity import IDENTITY, Reference, SolidReference, as_complex
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 ModelPath = str | os.PathLike[str]
 
@@ -89,6 +89,9 @@ class Model:
             self.dense = DenseGraph(as_complex(mean), as_complex(modes))
             self.detected = arrays["detected"][: self.landmarks]
         self.mesh = MeshGraph(arrays) if "mesh" in arrays else None
+        numbers = np.arange(len(self.dense.mean) if self.dense else self.landmarks)
+        self.dense_names = arrays.get("point_names", numbers).astype(str).reshape(numbers.shape)
+        """What the annotations called each point of the dense graph, or else its number."""
 
 
 def _tried(arrays: Mapping[str, np.ndarray]) -> Model:
@@ -99,6 +102,7 @@ def _tried(arrays: Mapping[str, np.ndarray]) -> Model:
         model.finder.scan(crop, Tile(0, 0, *crop.shape, 1))
         (searched,), (seen,) = (model.detectors.measure([crop], g) for g in (None, [mean]))
         check = (seen.points - model.mean_points).sum() + seen.presence + searched.points.sum()
+        check += seen.errors.sum()
         check += model.detectors.candidates(searched)[0].sum() + model.graph.precision.sum()
         seen.points[:] = model.mean_points
         if model.mirror is not None:
@@ -125,6 +129,25 @@ def load_model(path: ModelPath | None) -> Model:
     """The model in a file, or the shipped face model. It is read again only if the file changes."""
     file = SHIPPED if path is None else Path(path)
     return _read(file.absolute(), os.path.exists(file) and file.stat().st_mtime_ns)
+
+
+def point_names(model: ModelPath | None = None, dense: bool = False) -> list[str]:
+    """The name of each row of a model's `landmarks`.
+
+    Parameters
+    ----------
+    model : path, optional
+        A model file. The default is the shipped face model.
+    dense : bool
+        Name the points of `densify`.
+
+    Returns
+    -------
+    names : list of str
+        As the annotations gave them. Points that had no name have their number, from "0".
+    """
+    loaded = load_model(model)
+    return list(map(str, loaded.dense_names if dense else loaded.dense_names[loaded.detected]))
 
 
 @lru_cache(maxsize=4)

@@ -16,7 +16,10 @@ Arrays = Mapping[str, np.ndarray]
 
 
 def migrated(arrays: Arrays, shipped_head: Callable[[], Arrays]) -> Arrays:
-    """The arrays of any version, as those of the newest. Older files held no head shape."""
+    """The arrays of any version, as those of version 3, to which 4 only adds.
+
+    Older files held no head shape.
+    """
     version = int(arrays["version"])
     if version > 2:
         return arrays

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import Delaunay
 
 from livetrack.detector.dense import covariance_of, fit_dense_graph
+from livetrack.detector.expected_errors import CUES
 from livetrack.detector.model import FORMAT_VERSION
 from livetrack.errors import AnnotationError
 from livetrack.shape import ibug
@@ -30,7 +31,7 @@ def build(
 ) -> Arrays:
     """`detected` numbers the points that get local detectors. `advance` is called STEPS times.
 
-    The graph's weights and the threshold of presence are first guesses, for validation to replace.
+    The weights and the threshold of presence are first guesses, for validation to replace.
     """
     rng = np.random.default_rng(0)
     shapes = np.array([example.shape for example in examples])
@@ -56,6 +57,7 @@ def build(
         "alpha": 0.7,
         "weight": 0.4,
         "presence_threshold": 0.0,
+        "error_weights": np.zeros(CUES),
         "dense_mean": as_points(dense.mean),
         "dense_modes": as_points(dense.modes),
         "detected": detected,

@@ -16,6 +16,7 @@ from livetrack.detector.template_finder import window_of
 from livetrack.errors import AnnotationError, SourceError
 from livetrack.shape.crop import cut
 from livetrack.shape.similarity import as_points, resampling
+from livetrack.training.grounds import are_outlines, outlined, segmented
 from livetrack.training.shapes import completed, mean_in_crop, odd_ones
 from livetrack.training.views import CROP, Example
 
@@ -23,6 +24,8 @@ MIN_EXAMPLES, MAX_EXAMPLES = 6, 5000
 _SPREAD = 28.0  # pixels that the points' RMS distance from their middle is cut down to
 _SURROUNDINGS = 7.0  # spreads, each way
 _SAME = 0.05  # spreads: two annotations of a picture this close are one, in two files
+_LEAST_SPREAD = 2.0  # pixels
+_MOST_CUT_OUT = 100  # a larger set has many grounds of its own
 _LEAST_SEEN = 3  # examples that show each point
 
 
@@ -34,12 +37,17 @@ def load_examples(
         raise AnnotationError(f"there are {len(annotated)} objects; the limit is {MAX_EXAMPLES}")
     readings: list[tuple[Annotation, Example, Example]] = []
     faults = []
-    for path, group in groupby(annotated, key=lambda each: each.picture):
+    shapes = np.array([each.annotation.shape for each in annotated])
+    outlines = are_outlines(shapes[np.isfinite(shapes).all(axis=1)])
+    cut_every = 1 + (len(annotated) - 1) // _MOST_CUT_OUT
+    for number, (path, group) in enumerate(groupby(annotated, key=lambda each: each.picture)):
         annotations = [each.annotation for each in group]
         try:
-            readings += _both_ways(path, annotations)
+            readings += _both_ways(path, annotations, not outlines and number % cut_every == 0)
         except SourceError as error:
             faults.append(f"{annotations[0].place}: {error}")
+        except AnnotationError as fault:
+            faults.append(str(fault))
         for _ in annotations:
             advance()
     refuse(faults)
@@ -56,31 +64,45 @@ def load_examples(
         if _inside(example).mean() < 0.5
     ]
     faults += [
-        f"{annotations[row].place}: the shape is far from all the others, most of all at point "
-        f"{point}, counting from 0; put it right, or add --keep-odd"
+        f"{annotations[row].place}: the shape is far from all the others, most of all at "
+        f"{_called(annotations[row], point)}; put it right, or add --keep-odd"
         for row, point in ([] if keep_odd else odd_ones(np.array([e.shape for e in examples])))
     ]
     refuse(faults)
+    if outlines:
+        examples = [e._replace(cutout=outlined(e.image.shape, e.shape)) for e in examples]
     return [example._replace(visible=example.visible & _inside(example)) for example in examples]
 
 
 def _both_ways(
-    path: Path, annotations: list[Annotation]
+    path: Path, annotations: list[Annotation], cut_out: bool
 ) -> Iterator[tuple[Annotation, Example, Example]]:
     """Each object, if its points refer to the picture as it is shown, and as it is stored."""
     shown = read_picture(path, cv2.IMREAD_GRAYSCALE)
     stored = read_picture(path, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION)
+    colour = read_picture(path) if cut_out else None
     taken: list[np.ndarray] = []
     for annotation in annotations:
+        if not (annotation.fits(shown) or annotation.fits(stored)):
+            raise annotation.place.fault(
+                "the points were marked at {:g}x{:g}, ".format(*annotation.size or ())
+                + f"and {path} is {shown.shape[1]}x{len(shown)}: it has been cropped, stretched or "
+                "turned, so give the picture as it was"
+            )
         shape = annotation.in_pixels(shown)
-        known = np.isfinite(shape)
-        if any(np.abs(np.nan_to_num(shape - s)).max() < _SAME * shape[known].std() for s in taken):
+        if (spread := np.nanstd(shape)) < _LEAST_SPREAD:
+            raise annotation.place.fault(
+                "the points lie within a few pixels: give them in pixels, or as shares of the "
+                "picture from 0 to 1"
+            )
+        gaps = (np.abs(shape - earlier) for earlier in taken)
+        if any((gap < _SAME * spread).any() and not (gap >= _SAME * spread).any() for gap in gaps):
             continue
         taken.append(shape)
-        example = other = _example(path, shown, shape, annotation.hidden)
+        example = other = _example(path, shown, colour, shape, annotation.hidden)
         if not np.array_equal(shown, stored):
             turned = _turned_like(shown, stored, annotation.in_pixels(stored))
-            other = _example(path, shown, turned, annotation.hidden)
+            other = _example(path, shown, colour, turned, annotation.hidden)
         yield annotation, example, other
 
 
@@ -96,7 +118,9 @@ def _turned_like(shown: np.ndarray, stored: np.ndarray, shape: np.ndarray) -> np
     return shape
 
 
-def _example(path: Path, image: np.ndarray, shape: np.ndarray, hidden: np.ndarray) -> Example:
+def _example(
+    path: Path, image: np.ndarray, colour: np.ndarray | None, shape: np.ndarray, hidden: np.ndarray
+) -> Example:
     known = np.isfinite(shape)
     spread, middle = float(shape[known].std()), as_points(shape[known].mean(keepdims=True))[0]
     size, reach = np.array(image.shape[::-1]), _SURROUNDINGS * spread + 2
@@ -106,15 +130,24 @@ def _example(path: Path, image: np.ndarray, shape: np.ndarray, hidden: np.ndarra
     scale = min(max(spread / _SPREAD, 1), *window.shape)
     small = cv2.resize(window, None, None, 1 / scale, 1 / scale, cv2.INTER_AREA)
     inner = resampling(scale, complex(x0, y0)).undo(shape)
-    return Example(path.name, small, inner, known, known & ~hidden, scale)
+    cutout = None
+    if colour is not None:
+        tinted = cv2.resize(colour[y0:y1, x0:x1], None, None, 1 / scale, 1 / scale, cv2.INTER_AREA)
+        cutout = segmented(tinted, inner[known & ~hidden])
+    return Example(path.name, small, inner, known, known & ~hidden, scale, cutout)
+
+
+def _called(annotation: Annotation, point: int) -> str:
+    names = annotation.names
+    return f"the point {names[point][:40]!r}" if names else f"point {point}, counting from 0"
 
 
 def _unseen_points(annotations: list[Annotation]) -> Iterator[str]:
     seen = np.array([np.isfinite(a.shape) & ~a.hidden for a in annotations])
     for point in np.flatnonzero(seen.sum(axis=0) < _LEAST_SEEN):
         yield (
-            f"{annotations[seen[:, point].argmax()].place}: point {point}, counting from 0, is "
-            f"visible in {seen[:, point].sum()} objects, and {_LEAST_SEEN} are needed"
+            f"{annotations[seen[:, point].argmax()].place}: {_called(annotations[0], point)}: it "
+            f"is visible in {seen[:, point].sum()} objects, and {_LEAST_SEEN} are needed"
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from livetrack.annotations.folder import MIN_POINTS
 from livetrack.errors import AnnotationError
 from livetrack.limits import MAX_POINTS
-from livetrack.training import build, validate
+from livetrack.training import build, calibrate, validate
 from livetrack.training.local import Arrays
 from livetrack.training.validate import Fold, Outcome
 from livetrack.training.views import Example
@@ -52,7 +52,7 @@ def train(
         arrays = build.build(rest, detected, int(_FOLD_SHARE * views), advance)
         folds.append(Fold(arrays, [example.reduced_to(detected) for example in held_out]))
     settings: Arrays = {}
-    for choose in (validate.graph_weights, validate.presence_threshold):
+    for choose in (validate.graph_weights, calibrate.confidence):
         settings |= choose(folds)
         folds = [fold._replace(arrays=fold.arrays | settings) for fold in folds]
         advance()

@@ -1,4 +1,4 @@
-"""Ridge regression."""
+"""Ridge regression, and its kin for sizes."""
 
 import numpy as np
 
@@ -13,3 +13,17 @@ def ridge(
     slopes = np.linalg.solve(gram, centred.T @ targets)
     constant = (typical - centre @ slopes).astype(np.float32)
     return np.vstack([slopes, constant]), targets - centred @ slopes
+
+
+def log_linear(samples: np.ndarray, sizes: np.ndarray, penalty: float) -> np.ndarray:
+    """The weights, with a constant last, for which exp(weights . sample) is the mean size.
+
+    It is gamma regression, by Fisher scoring. Regressing on the logarithm would give the typical
+    size, and overlook the rare large ones.
+    """
+    targets = np.log(sizes + 0.1)
+    for _ in range(12):
+        weights = ridge(samples, targets[:, None], penalty)[0][:, 0]
+        logs = samples @ weights[:-1] + weights[-1]
+        targets = logs + np.minimum(sizes * np.exp(-logs), 30) - 1
+    return weights

@@ -12,6 +12,13 @@ _ACROSS, _DOWN, _PANEL = 4, 3, 320
 _ANNOTATED, _FOUND, _TEXT = (80, 255, 80), (60, 60, 255), (255, 255, 255)
 
 
+def point_order(names: Sequence[str], detected: np.ndarray) -> str:
+    """A line that lists the landmarks, unless their names are only numbers."""
+    if all(map(str.isdecimal, names)):
+        return ""
+    return f"the landmarks are, in order: {', '.join(repr(names[at]) for at in detected)}\n"
+
+
 def summary(outcomes: Sequence[Outcome]) -> str:
     found = [outcome for outcome in outcomes if outcome.found is not None]
     text = f"cross-validation found the object in {len(found)} of {len(outcomes)} pictures"

@@ -9,14 +9,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 from livetrack.detector.template_finder import CELL, CELLS, WINDOW, cells_of, window_of
 from livetrack.shape.crop import shrink
 from livetrack.shape.similarity import Reference, as_points
+from livetrack.training.grounds import dead_leaves
 from livetrack.training.regression import ridge
-from livetrack.training.views import CROP, MIDDLE, Example, Views, dead_leaves
+from livetrack.training.views import CROP, MIDDLE, Example, Views
 
 _ROLL_STEP, _BEYOND = np.radians(18), np.radians(40)  # how far past the pictures' own rolls
 _VIEWS_PER_ROLL = 60
 _GROUNDS, _WINDOWS_EACH = 240, 40
 _FRAMING_VIEWS, _FRAMING_RIDGE = 1000, 0.02
 _RIDGE = 0.15  # of the mean variance
+_MOST_WINDOWS = 25  # across a ground, which bounds the memory for a tiny object
 _SMALLER = 0.7  # than the smallest in the pictures: objects are found down to this
 
 
@@ -69,7 +71,10 @@ def _grounds(
         similarity, zoom = reference.onto(example.shape), np.exp(rng.uniform(-1.2, 0.5))
         side = abs(similarity.linear) * CROP
         picture = example.image if number % 8 else dead_leaves(rng)
-        step = min(zoom * side, min(picture.shape) / 1.2) / WINDOW
+        step = (
+            min(max(zoom * side, max(picture.shape) / _MOST_WINDOWS), min(picture.shape) / 1.2)
+            / WINDOW
+        )
         windows = sliding_window_view(cells_of(shrink(picture, step)), (CELLS, CELLS), (0, 1))
         rows, columns = rng.integers(windows.shape[:2], size=(_WINDOWS_EACH, 2)).T
         middles = step * (CELL * (columns + 1j * rows) + WINDOW / 2 * (1 + 1j))

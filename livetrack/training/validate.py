@@ -1,4 +1,4 @@
-"""Cross-validation: the graph's weights, the threshold of presence, and the error to expect."""
+"""Cross-validation: the graph's weights, and the error to expect."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from livetrack.detector.model import Model
 from livetrack.shape.similarity import IDENTITY, as_complex
 from livetrack.tracking.still import detect_with
 from livetrack.training.local import Arrays
-from livetrack.training.views import Example, Views, dead_leaves
+from livetrack.training.views import Example, Views
 
 ALPHAS, WEIGHTS = (0.1, 0.3, 0.5, 0.7, 0.9, 0.98), (0.2, 0.4, 0.8, 1.6)
 _VIEWS_PER_FOLD = 24
@@ -41,7 +41,7 @@ def graph_weights(folds: Sequence[Fold]) -> Arrays:
     cases = []
     for arrays, held_out in folds:
         model = Model(arrays)
-        views = Views(held_out, model.reference, np.random.default_rng(1))
+        views = Views(held_out, model.reference, np.random.default_rng(1), held_out=True)
         seen = views.many(_VIEWS_PER_FOLD, misplaced=0.7)
         cases.append([(Locator(model).search(view.crop, IDENTITY), view.shape) for view in seen])
 
@@ -55,28 +55,6 @@ def graph_weights(folds: Sequence[Fold]) -> Arrays:
 
     best = min(({"alpha": alpha} for alpha in ALPHAS), key=error)
     return min((best | {"weight": weight} for weight in WEIGHTS), key=error)
-
-
-def presence_threshold(folds: Sequence[Fold]) -> Arrays:
-    """Between the evidence for the objects, and that for the finder's best mistakes.
-
-    The `features` of a fine measurement are its evidence: the landmarks' mean log odds.
-    """
-    right, wrong, rng = [], [0.0], np.random.default_rng(2)
-    for arrays, held_out in folds:
-        model = Model(arrays)
-        locator = Locator(model)
-        right += [locator.look_at(e.image, e.shape).measurement.features for e in held_out]
-        scenes = [(e.image, e.shape) for e in held_out] + [
-            (dead_leaves(rng), None) for _ in range(2)
-        ]
-        for image, truth in scenes:
-            for proposal in model.finder.scan_all(image)[:3]:
-                if truth is None or abs(proposal.centre - truth.mean()) > truth.std():
-                    first = locator.search(image, proposal.similarity(model.crop_size))
-                    wrong.append(locator.fit(image, first).measurement.features)
-    usual, mistaken = np.median(right), np.quantile(wrong, 0.95)
-    return {"presence_threshold": min(max(mistaken + 0.3, 0.25 * usual), 0.6 * usual)}
 
 
 def outcomes(folds: Sequence[Fold]) -> list[Outcome]:

@@ -9,13 +9,17 @@ import numpy as np
 
 from livetrack.shape.crop import cut
 from livetrack.shape.similarity import Reference, Similarity, as_points
+from livetrack.training.grounds import hull_of, scenes, smooth_ground
 
 CROP = 96
 MIDDLE = (CROP - 1) / 2 * (1 + 1j)
 _AXIS = np.arange(CROP, dtype=np.float32)
 _PIXELS = _AXIS + 1j * _AXIS[:, None]
 _BEND, _STRETCH = 1.3, 0.04  # crop pixels; the share by which one axis outgrows the other
-_COVERED, _OTHER_GROUND = 0.3, 0.3  # the shares of views
+_COVERED = 0.3  # of the views
+_CUT_OUT, _HULL_KEPT = 0.7, 0.3  # the views on another ground, with a cutout and with none
+_SMOOTH, _MADE_UP = 0.2, 0.8  # of the clutter; of the rest of it
+_LEAST_CONTRAST = 20  # grey levels
 
 
 class Example(NamedTuple):
@@ -27,6 +31,7 @@ class Example(NamedTuple):
     known: np.ndarray  # which points were annotated
     visible: np.ndarray  # which of those are not hidden
     scale: float  # the picture's pixels for each of `image`'s
+    cutout: np.ndarray | None = None  # 255 on the object, if it could be told from its ground
 
     def reduced_to(self, points: np.ndarray) -> "Example":
         return self._replace(
@@ -42,10 +47,15 @@ class View(NamedTuple):
 
 class Views:
     def __init__(
-        self, examples: Sequence[Example], reference: Reference, rng: np.random.Generator
+        self,
+        examples: Sequence[Example],
+        reference: Reference,
+        rng: np.random.Generator,
+        held_out: bool = False,
     ) -> None:
+        """`held_out` views, for validation, have grounds that training never sees."""
         self._examples, self._reference, self._rng = examples, reference, rng
-        self._scenes = [dead_leaves(rng) for _ in range(8)]
+        self._scenes = scenes(held_out)
 
     def many(self, count: int, misplaced: float, roll: float = 0) -> list[View]:
         """`misplaced` is 1 for crops as rough as the finder's."""
@@ -53,9 +63,11 @@ class Views:
         return [self._one(self._examples[number], misplaced, roll) for number in order]
 
     def clutter(self) -> np.ndarray:
-        """A crop without the object: made-up shapes, or a small part of a picture, blown up."""
+        """A crop without the object: a wall, a made-up scene, or a part of a picture, blown up."""
         rng = self._rng
-        if rng.random() < 0.5:
+        if rng.random() < _SMOOTH:
+            return smooth_ground(rng, CROP)
+        if rng.random() < _MADE_UP:
             scene, zoom = self._scenes[rng.integers(len(self._scenes))], rng.uniform(0.3, 1.5)
         else:
             scene, zoom = self._examples[int(rng.integers(len(self._examples)))].image, 0.3
@@ -79,19 +91,24 @@ class Views:
             moves = cv2.remap(bend, at, None, 1, None, cv2.BORDER_REPLICATE)
             shape = unbent - moves.view(np.complex64)[0, :, 0]
         visible = example.visible
-        if rng.random() < _OTHER_GROUND:
-            crop = self._on_other_ground(crop, shape)
+        if example.cutout is not None and rng.random() < _CUT_OUT:
+            crop = self._on_other_ground(
+                crop, cv2.remap(example.cutout, as_points(source), None, 1)
+            )
+        elif example.cutout is None and rng.random() < _HULL_KEPT:
+            crop = self._on_other_ground(crop, hull_of(crop.shape, shape, rng.uniform(1, 7)))
         if rng.random() < _COVERED:
             crop, covered = self._covered(crop, shape)
             visible = visible & ~covered
         return View(self._relit(crop), shape, visible)
 
-    def _on_other_ground(self, crop: np.ndarray, shape: np.ndarray) -> np.ndarray:
-        hull = cv2.convexHull(np.rint(as_points(shape)).astype(np.int32))
-        mask = cv2.fillConvexPoly(np.zeros((CROP, CROP), np.float32), hull, 1)
-        cv2.polylines(mask, [hull], True, 1, int(self._rng.integers(2, 14)))
-        mask = cv2.blur(mask, (3, 3))
-        return cv2.blendLinear(crop, self.clutter(), mask, 1 - mask)
+    def _on_other_ground(self, crop: np.ndarray, mask: np.ndarray) -> np.ndarray:
+        """An object that melts into its ground would teach that a bare table may be a finger."""
+        grey = cv2.mean(crop, mask)[0]
+        grounds = (self.clutter() for _ in range(5))
+        ground = next((g for g in grounds if np.abs(g - grey).mean() > _LEAST_CONTRAST), crop)
+        share = cv2.GaussianBlur(mask * np.float32(1 / 255), (3, 3), 0.5)
+        return cv2.blendLinear(crop, ground, share, 1 - share)
 
     def _covered(self, crop: np.ndarray, shape: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rng = self._rng
@@ -114,17 +131,3 @@ class Views:
             lit = cv2.GaussianBlur(lit, (5, 5), rng.uniform(0.4, 1.3))
         noise = np.float32(3 * rng.random() ** 2) * rng.standard_normal(crop.shape, np.float32)
         return np.clip(lit * np.float32(rng.uniform(150, 270)) + noise, 0, 255).astype(np.uint8)
-
-
-def dead_leaves(rng: np.random.Generator, side: int = 256) -> np.ndarray:
-    """Shapes of all sizes, one over another, have the edges and corners of a real scene."""
-    scene = np.full((side, side), rng.integers(256), np.uint8)
-    middle, contrast = rng.uniform(60, 190), rng.uniform(15, 70)
-    for size in np.sort(side / np.sqrt(rng.uniform(1, rng.uniform(20, 900), 300)))[::-1]:
-        box = (rng.uniform(0, side, 2).tolist(), (size, size * rng.random()), rng.uniform(0, 180))
-        grey = float(np.clip(rng.normal(middle, contrast), 0, 255))
-        if rng.random() < 0.5:
-            cv2.ellipse(scene, box, grey, -1, cv2.LINE_AA)
-        else:
-            cv2.fillConvexPoly(scene, cv2.boxPoints(box).astype(np.int32), grey, cv2.LINE_AA)
-    return cv2.GaussianBlur(scene, (3, 3), 0.6)
