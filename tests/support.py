@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import livetrack
-from livetrack.outputs.files import video_writer
+from livetrack.outputs.video import video_writer
 from livetrack.shape import ibug
 from livetrack.shape.similarity import Similarity, as_complex
 from tools import data
@@ -34,13 +34,19 @@ def write_video(path, frames):
     return path
 
 
+def converted(video, path, options):
+    words = ["ffmpeg", "-v", "error", "-i", video, *options.split(), f"file:{path}"]
+    subprocess.run(list(map(str, words)), check=True)
+    return path
+
+
 def first(results, wanted, seconds=40):
     """The first result that `wanted` accepts."""
-    deadline = time.monotonic() + seconds
+    deadline = time.perf_counter() + seconds
     for result in results:
         if wanted(result):
             return result
-        if time.monotonic() > deadline:
+        if time.perf_counter() > deadline:
             break
     pytest.fail("the result that was waited for never came")
 

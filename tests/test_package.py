@@ -26,7 +26,7 @@ MAY_IMPORT = {
     "client": {"message"},
     "outputs": {"message", "shape"},
     "view": {"message", "outputs"},
-    "pipeline": {"capture", "gestures", "message", "outputs", "tracking", "view"},
+    "pipeline": {"behaviour", "capture", "gestures", "message", "outputs", "tracking", "view"},
 }
 ANYONE_MAY_IMPORT = {"archive", "config", "errors", "limits", "parallel", "result", "timing"}
 

@@ -1,20 +1,23 @@
-"""Video files, pictures, and folders of pictures."""
+"""Pictures, and folders of pictures."""
 
 import logging
 import re
+from collections import Counter
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from livetrack.capture.container import is_cut_off
-from livetrack.capture.source import TimedFrames
+from livetrack.capture.source import DEFAULT_FPS, TimedFrames
 from livetrack.errors import SourceError
-from livetrack.limits import MAX_PIXELS, TOO_LARGE
+from livetrack.limits import TOO_LARGE
 
-PICTURE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
-DEFAULT_FPS = 30.0
-_TEXT_CODEC = cv2.VideoWriter.fourcc(*"ansi")  # FFmpeg would play a text file as a terminal
+_HEIF = {".heic", ".heif", ".hif"}
+PICTURE_SUFFIXES = _HEIF | {
+    *(".avif", ".bmp", ".gif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"),
+    *(".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"),
+}
+_FRACTION = re.compile(r"(?<![\d.])(\d+\.)(\d+)(?!\.?\d)")
 
 log = logging.getLogger("livetrack")
 
@@ -22,85 +25,81 @@ log = logging.getLogger("livetrack")
 def read_picture(path: Path, flags: int = cv2.IMREAD_COLOR) -> np.ndarray:
     """BGR uint8, turned as its EXIF tag says."""
     try:
-        image = cv2.imdecode(np.frombuffer(_contents(path), np.uint8), flags)
+        image = cv2.imdecode(np.frombuffer(contents(path), np.uint8), flags)
     except cv2.error:  # OpenCV checks the size that a header claims before it makes room for it
         raise SourceError(f"{path} is damaged, or {TOO_LARGE}") from None
+    if image is None and path.suffix.lower() in _HEIF:
+        raise SourceError(f"{path} is in HEIC format, which cannot be read: export it as JPEG")
     if image is None:
         raise SourceError(f"{path} is not a picture, or is damaged")
     return image
 
 
-def pictures_in(folder: Path) -> list[Path]:
-    """In natural order: 1, 2, 10. Hidden files, such as macOS's `._1.jpg`, are left out."""
-    paths = [
-        path
-        for path in folder.iterdir()
-        if path.suffix.lower() in PICTURE_SUFFIXES and not path.name.startswith(".")
-    ]
+def pictures_in(folder: Path, quiet: bool = False) -> list[Path]:
+    """In order of their numbers. A note counts the other files, unless they are hidden."""
+    try:
+        files = [path for path in folder.iterdir() if not path.name.startswith(".")]
+    except OSError as error:
+        raise SourceError(f"cannot read {folder}: {error.strerror}") from None
+    paths = [path for path in files if path.suffix.lower() in PICTURE_SUFFIXES]
     if not paths:
         raise SourceError(f"the folder {folder} holds no pictures")
-    return sorted(paths, key=lambda path: natural_order(path.name))
+    others = Counter(path.suffix.lower() or path.name for path in sorted({*files} - {*paths}))
+    if others and not quiet:
+        kinds = ", ".join(f"{kind} ({count})" for kind, count in others.items())
+        log.info("left out of %s, as not pictures: %s", folder, kinds)
+    return _in_order(paths)
 
 
 def natural_order(name: str) -> str:
+    """A key by which 2 comes before 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(24), name.casefold())
 
 
-def read_pictures(paths: list[Path]) -> TimedFrames:
+def _in_order(paths: list[Path]) -> list[Path]:
+    """1.05 comes before 1.1, unless a name such as 1.10 shows that the second number counts."""
+    fractions = [match[2] for path in paths for match in _FRACTION.finditer(path.name)]
+    long = [digits for digits in fractions if len(digits) > 1]
+    counts = any(digits[-1] == "0" for digits in long) and all(digits[0] != "0" for digits in long)
+
+    def key(path: Path) -> tuple[str, str]:
+        padded = _FRACTION.sub(lambda match: match[1] + match[2].ljust(24, "0"), path.name)
+        return natural_order(path.name if counts else padded), path.name
+
+    return sorted(paths, key=key)
+
+
+def read_folder(folder: Path) -> TimedFrames:
+    """A picture that cannot be read is named, and the others keep their times."""
+    paths, unread = pictures_in(folder), 0
     for number, path in enumerate(paths):
-        yield read_picture(path), number / DEFAULT_FPS
+        try:
+            image = read_picture(path)
+        except SourceError as error:
+            log.warning("%s; it is left out", error)
+            unread += 1
+        else:
+            yield image, number / DEFAULT_FPS
+    if unread == len(paths):
+        raise SourceError(f"none of the pictures in {folder} can be read")
 
 
-def read_video(path: Path) -> TimedFrames:
-    capture = _open_video(path)
+def read_still(path: Path) -> TimedFrames:
+    yield read_picture(path), 0.0
+
+
+def contents(path: Path, limit: int = -1) -> bytes:
     try:
-        last = None
-        while (image := capture.read()[1]) is not None:
-            t = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            last = t if last is None or t > last else last + 1 / _rate(capture)
-            yield image, last
-        if last is None:
-            raise SourceError(f"{path} holds no frame that can be decoded")
-        if is_cut_off(path):
-            log.warning("%s ended early, at %.2f s: the file is cut off", path, last)
-    finally:
-        capture.release()
+        with path.open("rb") as file:
+            data = file.read(limit)
+    except OSError as error:
+        raise SourceError(f"cannot read {path}: {error.strerror}") from None
+    if not data:
+        raise SourceError(f"{path} is empty")
+    return data
 
 
 def length_and_rate(path: Path) -> tuple[int | None, float]:
-    """The frame count and rate that a file or folder claims. Containers often get them wrong."""
-    if path.is_dir():
-        return len(pictures_in(path)), DEFAULT_FPS
-    capture = _open_video(path)
-    count = int(capture.get(cv2.CAP_PROP_FRAME_COUNT))
-    return count if count > 0 else None, _rate(capture)
+    from livetrack.capture.reader import find_source
 
-
-def _rate(capture: cv2.VideoCapture) -> float:
-    rate = capture.get(cv2.CAP_PROP_FPS)
-    return rate if 0 < rate < 1000 else DEFAULT_FPS
-
-
-def _open_video(path: Path) -> cv2.VideoCapture:
-    _contents(path, limit=1)  # OpenCV gives no cause for a failure, but the system does
-    # A relative name such as rec-12:30.mp4 would be read as a protocol.
-    capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
-    if not capture.isOpened() or capture.get(cv2.CAP_PROP_FOURCC) == _TEXT_CODEC:
-        cause = (
-            "is cut off before its index" if is_cut_off(path) else "is not a video, or is damaged"
-        )
-        raise SourceError(f"{path} {cause}")
-    if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_PIXELS:
-        raise SourceError(f"{path} {TOO_LARGE}")
-    return capture
-
-
-def _contents(path: Path, limit: int = -1) -> bytes:
-    try:
-        with path.open("rb") as file:
-            contents = file.read(limit)
-    except OSError as error:
-        raise SourceError(f"cannot read {path}: {error.strerror}") from None
-    if not contents:
-        raise SourceError(f"{path} is empty")
-    return contents
+    return find_source(path).claims()

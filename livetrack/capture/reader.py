@@ -10,7 +10,7 @@ import cv2
 
 from livetrack.capture import demo, files, webcam
 from livetrack.capture.address import Address
-from livetrack.capture.source import Source, TimedFrames
+from livetrack.capture.source import DEFAULT_FPS, Source, TimedFrames
 from livetrack.capture.thread import Capture
 from livetrack.errors import SourceError
 
@@ -68,11 +68,11 @@ def _named(name: SourceName, mode: webcam.Mode) -> Source:
     if name == "demo":
         return Source("demo", demo.read_demo)
     if isinstance(name, str) and "://" in name:
-        from livetrack.capture.stream import Stream  # it imports ssl, which is slow
+        from livetrack.capture.stream import Stream  # it imports PyAV
 
         address = Address(name)
         return Source(address.name, Stream(address).read, live=True)
-    path = Path(name)
+    path = Path(str(name) if isinstance(name, int) else name)
     if not os.path.exists(path):
         if isinstance(name, str) and name and (camera := webcam.called(name, mode)):
             return camera
@@ -80,13 +80,22 @@ def _named(name: SourceName, mode: webcam.Mode) -> Source:
         raise SourceError(
             f"cannot read {_without_login(str(name))}: no such file, folder or camera"
         )
+    return _file(path)
+
+
+def _file(path: Path) -> Source:
     # A name that is not valid UTF-8 could not go into a message.
     shown = os.fsencode(path.absolute().name).decode(errors="replace")
     if path.is_dir():
-        return Source(shown, partial(files.read_pictures, files.pictures_in(path)), path=path)
-    if path.suffix.lower() in files.PICTURE_SUFFIXES:
-        return Source(shown, partial(files.read_pictures, [path]), path=path)
-    return Source(shown, partial(files.read_video, path), path=path)
+        claims = len(files.pictures_in(path, quiet=True)), DEFAULT_FPS
+        return Source(shown, partial(files.read_folder, path), path=path, claims=lambda: claims)
+    if path.suffix.lower() in files.PICTURE_SUFFIXES - {".gif"}:  # which may be animated
+        return Source(shown, partial(files.read_still, path), path=path)
+    from livetrack.capture.video import length_and_rate, read_video  # it imports PyAV
+
+    return Source(
+        shown, partial(read_video, path), path=path, claims=partial(length_and_rate, path)
+    )
 
 
 def _without_login(name: str) -> str:

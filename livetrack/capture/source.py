@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+DEFAULT_FPS = 30.0  # of a folder, or of a video that gives none
 TimedFrames = Generator[tuple[np.ndarray, float], None, None]
 
 
@@ -18,6 +19,8 @@ class Source:
     live: bool = False
     """Frames come at their own pace, and a failure is worth another try."""
     path: Path | None = None
-    """Set for a file or a folder, the only sources that end."""
+    """Set for a file or a folder."""
+    claims: Callable[[], tuple[int | None, float]] = lambda: (None, DEFAULT_FPS)
+    """The frame count, if it is known, and the rate. Containers often get them wrong."""
     adjustable: bool = False
     """A webcam, which can be asked for a size and a rate."""

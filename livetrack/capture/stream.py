@@ -1,61 +1,92 @@
 """RTSP and HTTP streams."""
 
-import os
-import threading
+import math
 import time
+from collections.abc import Iterator
+from contextlib import closing, suppress
 
-import cv2
+import av
+from av.container import InputContainer
 
 from livetrack.capture.address import Address
-from livetrack.capture.probe import why_no_video
+from livetrack.capture.backlog import Backlog
+from livetrack.capture.connection import Camera, packets
+from livetrack.capture.decoder import Decoder
+from livetrack.capture.pace import Pace
 from livetrack.capture.source import TimedFrames
-from livetrack.capture.webcam import _current_frames
 from livetrack.errors import SourceError
 
-_OPTIONS = "OPENCV_FFMPEG_CAPTURE_OPTIONS"
-_LEAST_PATIENCE, _MOST_PATIENCE = 1.2, 10.0  # seconds of silence on the socket
+_LEAST_PATIENCE, _MOST_PATIENCE = 1.2, 10.0  # seconds of silence
+_SEGMENT_PATIENCE = 30.0  # an HLS stream is silent between its segments
+_PLAYLIST = 60.0  # seconds that a live HLS stream may offer again
 _STEADY = 30  # frames
-_opening = threading.Lock()
+
+Decoded = Iterator[tuple[av.VideoFrame, float]]
 
 
 class Stream:
-    """Gives up on a silent socket soon, and waits longer each time that gave no video."""
+    """A camera's frames are passed on as they come. HLS and files are played at their own pace."""
 
     def __init__(self, address: Address) -> None:
-        self._address, self._patience = address, _LEAST_PATIENCE
+        self._address, self._camera = address, Camera(address)
+        self._patience = _LEAST_PATIENCE
+        self._download = False
+        self._played = -math.inf  # the last frame that was played, on the stream's own clock
 
     def read(self) -> TimedFrames:
-        started, count = time.monotonic(), 0
-        capture = self._open()
+        container = self._camera.connect(self._download)
         try:
-            if not capture.isOpened():
-                raise why_no_video(self._address, self._patience)
-            for timed in _current_frames(capture):
-                count += 1
-                yield timed
-            raise SourceError(f"{self._address.name} stopped sending frames")
+            # Each further thread would add a frame's delay.
+            decoder = Decoder(container, self._address.name, threads=1)
+        except SourceError:
+            container.close()
+            raise
+        finite = self._address.scheme.startswith("http") and _is_file(container)
+        paced = finite or container.format.name == "hls"
+        patience = _SEGMENT_PATIENCE if paced else self._patience
+        incoming = packets(container, decoder.stream, patience)
+        with closing(incoming), suppress(ConnectionError):
+            if paced:
+                yield from self._play(decoder, decoder.frames(incoming), finite)
+            else:
+                yield from self._relay(decoder, decoder.frames(incoming))
+            if finite and decoder.t is not None:
+                return
+        if finite and decoder.t is None and not self._download:
+            # An MP4 whose index comes last, on a server that cannot go back to its start
+            self._download = True
+            yield from self.read()
+            return
+        cause = "sends no frames" if decoder.t is None else "stopped sending frames"
+        raise SourceError(f"{self._address.name} {cause}")
+
+    def _relay(self, decoder: Decoder, frames: Decoded) -> TimedFrames:
+        """Timed by their arrival. If few come, the next connection gets more patience."""
+        started, count, backlog = time.perf_counter(), 0, Backlog()
+        try:
+            for frame, t in frames:
+                if not backlog.holds(t):
+                    count += 1
+                    yield decoder.picture(frame), time.perf_counter()
         finally:
-            capture.release()
             if count >= _STEADY:
                 self._patience = _LEAST_PATIENCE
-            elif time.monotonic() - started > self._patience:
+            elif time.perf_counter() - started > self._patience:
                 self._patience = min(2 * self._patience, _MOST_PATIENCE)
 
-    def _open(self) -> cv2.VideoCapture:
-        # The socket's own time-out, unlike OpenCV's, does not fire after the process was suspended.
-        # Probing would hold frames back for seconds, and `nobuffer` would lose the first key frame.
-        ours = (
-            f"rtsp_transport;tcp|allowed_media_types;video|timeout;{round(1e6 * self._patience)}"
-            "|analyzeduration;50000|fpsprobesize;0"
-        )
-        with _opening:  # OpenCV takes FFmpeg's options from the environment alone
-            theirs = os.environ.get(_OPTIONS)
-            os.environ[_OPTIONS] = f"{ours}|{theirs}" if theirs else ours
-            try:
-                # Any other back end prints the address, password and all.
-                # Each further decoder thread would add a frame's delay.
-                settings = [cv2.CAP_PROP_N_THREADS, 1]
-                return cv2.VideoCapture(self._address.url, cv2.CAP_FFMPEG, settings)
-            finally:
-                os.environ.pop(_OPTIONS)
-                os.environ.update({_OPTIONS: theirs} if theirs else {})
+    def _play(self, decoder: Decoder, frames: Decoded, finite: bool) -> TimedFrames:
+        """What an earlier connection played is not played again."""
+        pace, played = Pace(), self._played + 0.5 / decoder.fps
+        for frame, t in frames:
+            if 0 < played - (decoder.start + t) < (math.inf if finite else _PLAYLIST):
+                continue
+            image, self._played = decoder.picture(frame), decoder.start + t
+            time.sleep(pace.wait_for(t))
+            yield image, pace.origin + t
+
+
+def _is_file(container: InputContainer) -> bool:
+    """A snapshot is a camera's, and cameras make up a length for MJPEG."""
+    pictures = container.format.name.endswith(("_pipe", "jpeg", "image2"))
+    growing = container.format.name == "hls" and not container.duration
+    return not pictures and not growing and bool(container.duration or (container.size or 0) > 0)

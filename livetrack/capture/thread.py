@@ -9,13 +9,15 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Self
 
+from livetrack.capture.pace import Pace
 from livetrack.capture.ring import Frame, Ring
 from livetrack.capture.source import Source
 from livetrack.errors import LoginError, SourceError
 from livetrack.result import Status
 
 _RETRY_AFTER = 0.2  # seconds
-_RETRY_LOGIN_AFTER = 10.0  # cameras lock out those who guess quickly
+# Cameras lock out an address after five bad logins. These waits spend three in half an hour.
+_RETRY_LOGIN_AFTER = (20.0, 300.0, 1500.0)
 _STALLED_AFTER = 1.2
 _SHUTDOWN_WAIT = 0.1
 _EXIT_WAIT = 5.0  # a read that returns while Python is shutting down aborts the process
@@ -28,8 +30,8 @@ class Capture:
     """Reads a source into a ring buffer: a live one as it comes, any other at its own pace.
 
     A live source that fails is opened again until it is back: after its first frame, or with
-    `wait` from the start. The thread alone touches OpenCV's capture, since releasing one from
-    another thread crashes.
+    `wait` from the start. The thread alone touches a webcam, since releasing one from another
+    thread crashes.
     """
 
     def __init__(self, source: Source, wait: bool = False) -> None:
@@ -39,6 +41,7 @@ class Capture:
         self._thread = threading.Thread(target=self._run, name=NAME, daemon=True)
         self._numbers = itertools.count()
         self._origin: float | None = None
+        self._refusals = 0
         self._last_arrival: float | None = None
         self._error: Exception | None = None
         self.cause: str | None = None
@@ -68,7 +71,8 @@ class Capture:
 
     def _stalled(self) -> bool:
         last = self._last_arrival
-        return self._source.live and last is not None and time.monotonic() - last > _STALLED_AFTER
+        silence = 0 if last is None else time.perf_counter() - last
+        return self._source.live and silence > _STALLED_AFTER
 
     def newest_frames(self, timeout: float) -> Iterator[Frame | None]:
         """The newest frame each time, or None after `timeout` seconds, until the source ends."""
@@ -99,21 +103,24 @@ class Capture:
         refused = isinstance(error, LoginError)
         if not self._source.live or (self._origin is None and (refused or not self._wait)):
             raise error
-        if str(error) != self.cause:
+        if refused:
+            pause = _RETRY_LOGIN_AFTER[self._refusals % len(_RETRY_LOGIN_AFTER)]
+            self._refusals += 1
+            log.warning("%s; trying again in %d s, so as not to be locked out", error, pause)
+        elif str(error) != self.cause:
             log.warning("%s; trying again", error)
         self.cause = str(error)
-        return _RETRY_LOGIN_AFTER if refused else _RETRY_AFTER
+        return pause if refused else _RETRY_AFTER
 
     def _read(self) -> None:
-        live = self._source.live
+        live, pace = self._source.live, Pace()
         with closing(self._source.read()) as frames:
             for image, t in frames:
                 if self._origin is None:
-                    self._origin = t if live else time.monotonic() - t
-                if self._stopping.wait(0 if live else self._origin + t - time.monotonic()):
+                    self._origin = t if live else 0.0
+                if self._stopping.wait(0 if live else pace.wait_for(t)):
                     return
                 if self.cause:
                     log.info("%s is back", self._source.name)
-                self._last_arrival, self.cause = time.monotonic(), None
-                since_start = t - self._origin if live else t
-                self._ring.put(Frame(image, next(self._numbers), since_start, time.time()))
+                self._last_arrival, self.cause, self._refusals = time.perf_counter(), None, 0
+                self._ring.put(Frame(image, next(self._numbers), t - self._origin, time.time()))
