@@ -1,9 +1,9 @@
 """Files that users keep: written whole or not at all, and read only at a version that we know."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,24 +16,63 @@ Contents = TypeVar("Contents")
 
 
 @contextmanager
+def claimed(path: Path) -> Iterator[None]:
+    """Keeps other livetrack processes from writing `path`. The claim dies with this process."""
+    from filelock import FileLock, Timeout  # slow to import, and `run` seldom needs it
+
+    marker = _beside(path, "lock")
+    check_writable(path)
+    try:
+        lock = FileLock(marker, thread_local=False).acquire(timeout=0)
+    except Timeout:
+        raise OutputError(f"cannot write {path}: another livetrack is writing it") from None
+    with lock:
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # on Windows, the lock removes it
+                marker.unlink()
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write, which becomes `path` only if all goes well."""
-    partial = path.absolute().with_name(f".{path.stem}.partial{path.suffix}")
-    try:
-        partial.touch()
+    partial = _beside(path, "partial")
+    with claimed(path):
         try:
+            partial.touch()
             yield partial
-            partial.replace(path)
+            _put_in_place(partial, path)
+        except OSError as error:
+            raise OutputError(f"cannot write {path}: {error.strerror or error}") from None
         finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise OutputError(f"cannot write {path}: {error.strerror or error}") from None
+            with suppress(OSError):
+                partial.unlink()
+
+
+def _put_in_place(finished: Path, path: Path) -> None:
+    try:
+        finished.replace(path)
+    except PermissionError:  # Windows will not replace a file that a spreadsheet has open
+        names = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
+        kept = finished.rename(next(name for name in names if not name.exists()))
+        raise OutputError(
+            f"cannot replace {path}: it is open in another program, or protected. "
+            f"The new one is {kept}"
+        ) from None
+
+
+def _beside(path: Path, role: str) -> Path:
+    return path.absolute().with_name(f".{path.name}.{role}")
 
 
 def check_writable(path: Path) -> None:
     """Before long work whose result would then be lost."""
+    # On Windows, tempfile would try almost for ever in a folder that it may not write.
+    trial = _beside(path, str(os.getpid()))
     try:
-        tempfile.TemporaryFile(dir=path.parent).close()
+        trial.touch()
+        trial.unlink(missing_ok=True)
     except OSError as error:
         raise OutputError(f"cannot write {path}: {error.strerror}") from None
 

@@ -1,7 +1,9 @@
 """Shares a command's work between the cores."""
 
 import multiprocessing
+import os
 import signal
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -15,9 +17,9 @@ _stopping: Any = None  # in a worker: the event that its parent sets
 
 
 def in_processes(
-    work: Callable[..., bool], jobs: list[tuple], stopped: Callable[[], bool]
+    work: Callable[..., bool], jobs: list, stopped: Callable[[], object]
 ) -> Iterator[bool]:
-    """`work(*job, stopped)` for each job. Once `stopped`, those not yet begun are left out."""
+    """`work(job, stopped)` for each job, in the order that they finish."""
     context = multiprocessing.get_context("spawn")
     stopping = context.Event()
     with ProcessPoolExecutor(min(cores(), len(jobs), 60), context, _prepare, (stopping,)) as pool:
@@ -29,15 +31,28 @@ def in_processes(
             try:
                 yield from (future.result() for future in done)
             except BrokenProcessPool:
+                for worker in multiprocessing.active_children():
+                    worker.kill()
+                if stopped():  # the signal reached a worker that was still starting
+                    return
                 raise LivetrackError("a worker process died, perhaps for want of memory") from None
 
 
 def _prepare(stopping: Any) -> None:
+    """A signal may reach the whole group, and is the parent's to handle."""
     global _stopping
     _stopping = stopping
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     show_notes()
 
 
-def _do(work: Callable[..., bool], job: tuple) -> bool:
-    return _stopping.is_set() or work(*job, _stopping.is_set)
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _do(work: Callable[..., bool], job: Any) -> bool:
+    return work(job, _stopping.is_set)

@@ -2,8 +2,9 @@
 
 import logging
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +13,9 @@ from livetrack.cli.clips import open_file
 from livetrack.cli.status import progress
 from livetrack.errors import LivetrackError, OutputError
 from livetrack.pipeline.settings import Settings
+
+if TYPE_CHECKING:
+    from livetrack.pipeline.batch import Job
 
 log = logging.getLogger("livetrack")
 
@@ -33,20 +37,24 @@ def track(
 ) -> None:
     """Track every frame of each FILE, a video or a folder of pictures, as fast as possible."""
     stopped, settings = options.stop_on_signals(), Settings(**values)
-    jobs = _jobs(files, patterns, settings, overwrite)
+    from livetrack.pipeline.batch import Job
+
+    outputs = _outputs(files, patterns, settings, overwrite)
+    jobs = [Job(path, outputs[path], settings, overwrite) for path in outputs]
     if len(jobs) > 1:
         from livetrack.cli.pool import in_processes
 
-        done = in_processes(_track, [(*job, settings) for job in jobs.items()], stopped)
-        succeeded = list(progress(done, "tracking", len(jobs), "files"))
+        succeeded = list(
+            progress(in_processes(_track, jobs, stopped), "tracking", len(jobs), "files")
+        )
     else:
         with progress(None, "tracking", open_file(files[0]).length) as bar:
-            succeeded = [_track(*jobs.popitem(), settings, stopped, bar.update)]
-    if not all(succeeded):
-        raise SystemExit(1)
+            succeeded = [_track(jobs[0], stopped, bar.update)]
+    if succeeded.count(True) < len(jobs):
+        raise SystemExit(128 + stopped() if stopped() else 1)
 
 
-def _jobs(
+def _outputs(
     files: tuple[str, ...], patterns: tuple[str, ...], settings: Settings, overwrite: bool
 ) -> dict[Path, list[Path]]:
     """Each file's outputs, all checked before any work is done."""
@@ -70,17 +78,19 @@ def _jobs(
     return jobs
 
 
-def _track(
-    path: Path, outputs: list[Path], settings: Settings, stopped: Any, *advance: Any
-) -> bool:
+def _track(job: "Job", stopped: Callable[[], Any], *advance: Any) -> bool:
+    """Whether every output is whole."""
     from livetrack.pipeline.batch import track_file
 
+    if stopped():
+        log.info("stopped before %s", job.path)
+        return False
     try:
-        frames, with_a_face, written = track_file(path, outputs, settings, stopped, *advance)
+        frames, with_a_face, written, whole = track_file(job, stopped, *advance)
     except LivetrackError as error:
         log.error("%s", error)
         return False
-    outcome = "stopped early; wrote" if stopped() else "wrote"
+    outcome = "wrote" if whole else "stopped early; wrote"
     for output in written:
         log.info("%s %d frames to %s, %d with a face", outcome, frames, output, with_a_face)
-    return len(written) == len(outputs)
+    return whole and written == job.outputs

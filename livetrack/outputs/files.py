@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -23,6 +24,14 @@ FORMATS = (".jsonl", ".csv", ".npz", ".mp4")
 Write = Callable[[np.ndarray, Result], object]
 
 
+class Original(NamedTuple):
+    """What a track is made from."""
+
+    name: str
+    fps: float
+    video: Path | None  # to take the sound from
+
+
 def save_picture(path: Path, image: np.ndarray) -> None:
     make_folder(path.parent)
     with replacing(path) as partial:
@@ -35,16 +44,21 @@ def check_format(path: Path) -> None:
 
 
 @contextmanager
-def open_output(path: Path, source: str, fps: float, layout: Layout) -> Iterator[Write]:
+def open_output(
+    path: Path, original: Original, layout: Layout, stopped: Callable[[], bool]
+) -> Iterator[Write]:
     """It is written whole or not at all."""
     match path.suffix.lower():
         case ".jsonl":
-            run = Run(source)
+            run = Run(original.name)
             with replacing(path) as partial, partial.open("wb") as file:
                 yield lambda _, r: file.write(json_line(run.message(r, r.frame, time.time())))
         case ".mp4":
-            with video_writer(path, fps) as write, _behind() as later:
-                yield lambda image, result: later(lambda: write(draw(image, result.faces)))
+            from livetrack.outputs.video import video_writer  # it imports PyAV
+
+            encoding = video_writer(path, original.fps, original.video, stopped)
+            with encoding as write, _behind() as later:
+                yield lambda image, r: later(lambda: write(draw(image, r.faces), r.t))
         case suffix:
             with (csv_table if suffix == ".csv" else npz_table)(path, layout) as add:
                 yield lambda _, result: add(result)
@@ -66,24 +80,7 @@ def _behind() -> Iterator[Callable[[Callable[[], None]], None]]:
             future.result()
 
 
-@contextmanager
-def video_writer(path: Path, fps: float) -> Iterator[Callable[[np.ndarray], None]]:
-    writer, size, count = cv2.VideoWriter(), (0, 0), 0
+def video_writer(path: Path, fps: float):  # type: ignore
+    from livetrack.outputs.video import video_writer
 
-    def write(image: np.ndarray) -> None:
-        nonlocal size, count
-        if not count:
-            size = (image.shape[1], image.shape[0])
-            writer.open(str(partial), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"mp4v"), fps, size)
-        count += 1
-        # A folder's pictures may differ in size, and the writer would drop those without a word.
-        writer.write(image if image.shape[1::-1] == size else cv2.resize(image, size))
-
-    with replacing(path) as partial:
-        try:
-            yield write
-        finally:
-            writer.release()
-        # The writer reports no failure, not even a full disk.
-        if cv2.VideoCapture(str(partial), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT) < count:
-            raise OSError("the video could not be encoded, or the disk is full")
+    return video_writer(path, fps)

@@ -1,0 +1,48 @@
+"""Carries a clip's sound into the video that is made from it."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+
+import av
+from av.container import InputContainer, OutputContainer
+
+_RATE = 48_000
+
+
+class Sound:
+    """AAC is copied. Anything else becomes AAC, which every browser plays."""
+
+    def __init__(self, original: InputContainer, file: OutputContainer) -> None:
+        self._original, self._file, self._source = original, file, original.streams.audio[0]
+        video = original.streams.best("video")
+        self._start = (video.start_time or 0) * float(video.time_base) if video else 0.0
+        codec = self._source.codec_context
+        # Outside MP4 and Matroska, each packet holds the header that an MP4 wants in advance.
+        if codec.name == "aac" and codec.extradata:
+            self._stream = file.add_stream_from_template(self._source)
+            self._packets = self._read()
+        else:
+            self._stream = file.add_stream("aac", _RATE, layout="stereo")
+            self._packets = self._encoded()
+        self._written_to = -math.inf
+
+    def write_until(self, t: float) -> None:
+        """`t` is in seconds from the first frame."""
+        while self._written_to < t and (packet := next(self._packets, None)):
+            tick = float(packet.time_base)
+            packet.pts = packet.dts = (packet.pts or 0) - round(self._start / tick)
+            if packet.pts * tick > self._written_to:  # an MP4's times must rise
+                packet.stream, self._written_to = self._stream, packet.pts * tick
+                self._file.mux(packet)
+
+    def _read(self) -> Iterator[av.Packet]:
+        with suppress(av.FFmpegError):  # the picture's reader reports damage
+            yield from (each for each in self._original.demux(self._source) if each.size)
+
+    def _encoded(self) -> Iterator[av.Packet]:
+        for packet in self._read():
+            with suppress(av.FFmpegError):
+                for frame in packet.decode():
+                    yield from self._stream.encode(frame)
+        yield from self._stream.encode()
