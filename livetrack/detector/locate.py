@@ -183,8 +183,10 @@ class Locator:
         )
 
     def _is_too_small(self, detection: Detection) -> bool:
-        side = abs(detection.similarity.linear) * self.model.crop_size
-        return side < self.config.smallest_share * (self.smallest or 0)
+        if self.smallest is None:
+            return False
+        side = abs(self.model.reference.onto(detection.shape).linear) * self.model.crop_size
+        return side < self.config.smallest_share * self.smallest
 
     def _is_confirmed(self, detection: Detection) -> bool:
         """Reframing seeks out what looks most like a face. A real one does in a mirror too."""
