@@ -57,6 +57,8 @@ def read_annotations(path: Path, kind: str | None = None) -> list[Annotated]:
             annotations += read_file(file)
         except AnnotationError as fault:
             faults.append(str(fault))
+    # Beside points, polygons outline regions. Alone, their corners are the points.
+    annotations = [each for each in annotations if not each.is_line] or annotations
     try:
         annotations = in_one_order(_usable(_of_one_kind(annotations, kind)))
     except AnnotationError as fault:

@@ -17,13 +17,11 @@ class Mark(NamedTuple):
 
 
 def objects_of(picture: str, marks: list[Mark], kinds: dict[str, str]) -> Iterator[Annotation]:
-    """Those of one picture. `kinds` has the label of each group's box.
-
-    Lines count only where no points are marked, since beside points they outline a region.
-    """
+    """Those of one picture. `kinds` has the label of each group's box."""
     groups = defaultdict(list)
-    for mark in [mark for mark in marks if not mark.is_line] or marks:
-        groups[mark.group].append(mark)
+    for mark in marks:
+        if not mark.is_line:
+            groups[mark.group].append(mark)
     objects = [
         o for group, own in groups.items() for o in _of_group(picture, own, kinds.get(group))
     ]
@@ -33,14 +31,20 @@ def objects_of(picture: str, marks: list[Mark], kinds: dict[str, str]) -> Iterat
             f"the points of {picture[:200]!r} are in {len(objects)} groups that share no name: "
             "give the points of one object one group"
         )
+    objects += [_whole(picture, mark) for mark in marks if mark.is_line]
     return (each._replace(corner=0) for each in objects)
+
+
+def _whole(picture: str, mark: Mark) -> Annotation:
+    found = annotation(mark.place, picture, mark.points)
+    return found._replace(kind=mark.label, is_line=mark.is_line)
 
 
 def _of_group(picture: str, marks: list[Mark], kind: str | None) -> list[Annotation]:
     counts = {len(mark.points) for mark in marks}
     labels = {name_key(mark.label) for mark in marks}
     if min(counts) > 2 and 1 in (len(counts), len(labels)):  # each mark is a whole object
-        return [annotation(m.place, picture, m.points)._replace(kind=m.label) for m in marks]
+        return [_whole(picture, mark) for mark in marks]
     points = [point for mark in marks for point in mark.points]
     if len(labels) == 1 < len(points):  # one label for all, so the order of the clicks counts
         return [annotation(marks[0].place, picture, points)._replace(kind=kind or marks[0].label)]

@@ -41,6 +41,7 @@ class Annotation(NamedTuple):
     relative: bool = False  # in shares of the picture's width and height
     size: tuple[float, float] | None = None  # of the picture when it was annotated
     kind: str = ""
+    is_line: bool = False  # drawn as a polygon or a polyline
 
     def in_pixels(self, image: np.ndarray) -> np.ndarray:
         """With (0, 0) at the centre of the top-left pixel."""

@@ -6,7 +6,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import yaml
 
 from livetrack.annotations.record import Annotation, Place, Point, annotation, flagged, position
@@ -14,6 +13,7 @@ from livetrack.annotations.text import read_text
 
 SETTINGS_SUFFIXES = (".yaml", ".yml")
 _BOX = 5  # the class, then the box's middle, width and height
+_CLASS = re.compile(r"\d{1,9}(\.0*)?")
 _LEVELS = 3  # of folders above a label file, in which its settings may be
 
 
@@ -25,18 +25,18 @@ class _Settings(NamedTuple):
 
 
 def read_yolo(path: Path, text: str) -> Iterator[Annotation]:
-    """Text of another kind gives nothing, and nor do YOLO's plain boxes and outlines."""
+    """Text of another kind gives nothing, and nor do YOLO's plain boxes."""
     lines = enumerate(text.splitlines(), start=1)
     rows = [(Place(path, number), line.split()) for number, line in lines if line.strip()]
     rows = [(place, cells) for place, cells in rows if len(cells) != _BOX]
-    if not rows or not re.fullmatch(r"\d{1,9}(\.0*)?", rows[0][1][0]):
+    if not rows or not _CLASS.fullmatch(rows[0][1][0]):
         return
-    settings = _settings_for(path) or _guessed([cells for _, cells in rows])
+    settings = _settings_for(path) or _guessed(*rows[0])
     if settings is None:
         return
     count, step, kinds, names = settings
     for place, cells in rows:
-        if len(cells) != _BOX + count * step or not re.fullmatch(r"\d{1,9}(\.0*)?", cells[0]):
+        if len(cells) != _BOX + count * step or not _CLASS.fullmatch(cells[0]):
             raise place.fault(
                 f"expected a class, a box and {count} points of {step} numbers, which is "
                 f"{_BOX + count * step} numbers, and there are {len(cells)}"
@@ -99,18 +99,11 @@ def _numbered(values: Any) -> dict[int, Any]:
     return {int(number): value for number, value in pairs}
 
 
-def _guessed(rows: list[list[str]]) -> _Settings | None:
-    """With no settings. An outline's row looks like a pose's, but does not start with its box."""
-    try:
-        _, x, y, width, height, *rest = map(float, rows[0])
-    except ValueError:
-        return None
-    for step in (3, 2):
-        if len(rest) >= 3 * step and not len(rest) % step:
-            points = np.reshape(rest, (-1, step))
-            placed = points[points[:, :2].any(axis=1), :2]
-            inside = (np.abs(placed - (x, y)) <= 0.6 * np.array([width, height])).all(axis=1)
-            is_box = max(width, height) <= 1.01 and inside.sum() >= 0.9 * len(inside)
-            if is_box and np.isin(points[:, 2:], (0, 1, 2)).all():
-                return _Settings(len(points), step, {}, {})
+def _guessed(place: Place, cells: list[str]) -> _Settings | None:
+    """With no settings, only the visibility tells a pose from an outline."""
+    flags = cells[_BOX + 2 :: 3]
+    if len(cells) == _BOX + 3 * len(flags) and all(re.fullmatch(r"[012](\.0*)?", f) for f in flags):
+        return _Settings(len(flags), 3, {}, {})
+    if "labels" in place.file.parts:
+        raise place.fault("this may be a pose or an outline: give `kpt_shape` in a data.yaml")
     return None
