@@ -16,6 +16,8 @@ from tools.training.networks import load_weights, save_weights
 _SAVE_EVERY = 120  # seconds
 _WARM_UP, _COOLING = 0.02, 0.7  # shares of the run
 
+Losses = Callable[[], dict[str, Tensor]]
+
 
 class Muon(torch.optim.Optimizer):
     """Momentum with orthogonalised updates. PyTorch's takes no convolutions."""
@@ -39,19 +41,24 @@ class Muon(torch.optim.Optimizer):
             weight.sub_(update.reshape(weight.shape), alpha=group["lr"])
 
 
-def options(description: str | None) -> argparse.Namespace:
+def main(
+    description: str | None, weights: Path, prepare: Callable[[int], tuple[nn.Module, Losses]]
+) -> None:
+    """A training script. From a seed, `prepare` gives the network and a new batch's losses."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("minutes", type=float, help="of processor time, on one core")
     parser.add_argument("--rate", type=float, default=1, help="lower it to go on from good weights")
     parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
     cv2.setNumThreads(1)
     torch.set_num_threads(1)
-    return parser.parse_args()
+    torch.manual_seed(options.seed)
+    train(*prepare(options.seed), weights, options.minutes, options.rate)
 
 
 def train(
     network: nn.Module,
-    losses: Callable[[], dict[str, Tensor]],
+    losses: Losses,
     weights: Path,
     minutes: float,
     rate: float,

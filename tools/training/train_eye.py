@@ -60,19 +60,11 @@ def eye_sampler(seed: int) -> EyeSampler:
     return EyeSampler(photographs().reference, faces, sprites, np.random.default_rng(seed))
 
 
-def main() -> None:
-    options = loop.options(__doc__)
-    torch.manual_seed(options.seed)
-    network, sampler = Eye(), eye_sampler(options.seed)
+def _prepare(seed: int) -> tuple[Eye, loop.Losses]:
+    network, sampler = Eye(), eye_sampler(seed)
     network.mean[:, :3] = torch.from_numpy(sampler.batch(2000).points.mean(axis=0))
-    loop.train(
-        network,
-        lambda: eye_losses(network, sampler.batch(160)),
-        WEIGHTS,
-        options.minutes,
-        options.rate,
-    )
+    return network, lambda: eye_losses(network, sampler.batch(160))
 
 
 if __name__ == "__main__":
-    main()
+    loop.main(__doc__, WEIGHTS, _prepare)

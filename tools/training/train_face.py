@@ -120,18 +120,10 @@ def face_sampler(seed: int) -> FaceSampler:
     )
 
 
-def main() -> None:
-    options = loop.options(__doc__)
-    torch.manual_seed(options.seed)
-    network, sampler = Face(), face_sampler(options.seed)
-    loop.train(
-        network,
-        lambda: face_losses(network, sampler.batch(96)),
-        WEIGHTS,
-        options.minutes,
-        options.rate,
-    )
+def _prepare(seed: int) -> tuple[Face, loop.Losses]:
+    network, sampler = Face(), face_sampler(seed)
+    return network, lambda: face_losses(network, sampler.batch(96))
 
 
 if __name__ == "__main__":
-    main()
+    loop.main(__doc__, WEIGHTS, _prepare)

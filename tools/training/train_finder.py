@@ -36,18 +36,10 @@ def scene_sampler(seed: int) -> SceneSampler:
     return SceneSampler(faces, animals, photographs().reference, clutter(), sprites, rng)
 
 
-def main() -> None:
-    options = loop.options(__doc__)
-    torch.manual_seed(options.seed)
-    network, scenes = Finder(), scene_sampler(options.seed)
-    loop.train(
-        network,
-        lambda: finder_losses(network, scenes.batch(48)),
-        WEIGHTS,
-        options.minutes,
-        options.rate,
-    )
+def _prepare(seed: int) -> tuple[Finder, loop.Losses]:
+    network, scenes = Finder(), scene_sampler(seed)
+    return network, lambda: finder_losses(network, scenes.batch(48))
 
 
 if __name__ == "__main__":
-    main()
+    loop.main(__doc__, WEIGHTS, _prepare)
