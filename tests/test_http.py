@@ -9,7 +9,7 @@ import pytest
 
 import livetrack
 from livetrack.capture.reader import find_source
-from tests.mock_cameras import web_server
+from tests.mock_cameras import self_signed, web_server
 from tests.support import command, converted, needs
 from tools import rig
 
@@ -39,6 +39,16 @@ def test_a_file_is_played_at_its_pace_and_ends(video, tmp_path, name, options):
         times, arrivals = timed(find_source(f"http://{server.place}/{name.replace(' ', '%20')}"))
     np.testing.assert_allclose(times - times[0], np.arange(45) / 30, atol=1e-3)
     assert (arrivals >= times).all()
+
+
+@needs("openssl")
+def test_a_playlists_segments_are_trusted_as_it_is(video, tmp_path):
+    converted(video, tmp_path / "clip.m3u8", HLS)
+    with web_server(tmp_path, certificate=self_signed(tmp_path / "key.pem")) as server:
+        address = f"https://{server.place}/clip.m3u8"
+        with pytest.raises(livetrack.SourceError, match="certificate") as refusal:
+            timed(find_source(address))
+        assert len(timed(find_source(address + str(refusal.value).split()[-1]))[0]) == 45
 
 
 def test_a_download_that_breaks_goes_on_where_it_stopped(video, tmp_path, endpoint):

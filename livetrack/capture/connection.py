@@ -20,10 +20,12 @@ _TIMEOUT = 6.0
 _AHEAD = 64  # packets, which hide the wait for an HLS stream's next segment
 _OPTIONS = {
     "timeout": str(round(1e6 * _TIMEOUT)),
+    "rw_timeout": str(round(1e6 * _TIMEOUT)),  # the one that a playlist's segments inherit
     # Probing would hold frames back for seconds, and `nobuffer` would lose the first key frame.
     "analyzeduration": "50000",
     "fpsprobesize": "0",
 }
+_WEB = "http,https,tcp,tls,crypto,httpproxy"
 _RTSP_OPTIONS = {"rtsp_transport": "tcp", "allowed_media_types": "video"}
 
 
@@ -43,9 +45,7 @@ class Camera:
         try:
             try:
                 options = self._options | (self._trust.options() if self._trust else {})
-                if download:
-                    return av.open(_downloaded(self._login.url, options), "r")
-                return av.open(self._login.url, container_options=options)
+                return _open(self._login.url, options, download)
             except av.error.OSError as error:
                 if self._trust and not isinstance(error, ConnectionRefusedError | TimeoutError):
                     self._trust.check()
@@ -69,6 +69,20 @@ class Camera:
             case av.InvalidDataError() | EOFError():
                 return "the server sends no video; check the port and the path"
         return error.strerror or str(error)
+
+
+def _open(url: str, options: dict[str, str], download: bool) -> InputContainer:
+    if download:
+        return av.open(_downloaded(url, options), "r")
+    if "ca_file" not in options or ".m3u8" not in url:
+        return av.open(url, container_options=options)
+
+    # FFmpeg would not check a playlist's segments against the certificates that it is given.
+    def fetch(part: str, _flags: int, more: dict[str, str]) -> IO[bytes]:
+        more.pop("http_persistent", None)
+        return _downloaded(part, more | options | {"protocol_whitelist": _WEB})
+
+    return av.open(url, container_options={"http_persistent": "0"}, io_open=fetch)
 
 
 def _downloaded(url: str, options: dict[str, str]) -> IO[bytes]:
