@@ -25,9 +25,8 @@ from livetrack.errors import LivetrackError, without_passwords
 from livetrack.limits import MAX_PIXELS
 
 _ENVIRONMENT = {
-    # OpenCV and FFmpeg would bury our one-line errors, and can print a camera's address.
+    # OpenCV would bury our one-line errors.
     "OPENCV_LOG_LEVEL": "SILENT",
-    "OPENCV_FFMPEG_LOGLEVEL": "-8",
     "OPENCV_IO_MAX_IMAGE_PIXELS": str(MAX_PIXELS),
     # With them, some webcams take a minute to open on Windows.
     "OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS": "0",
