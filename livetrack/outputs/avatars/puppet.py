@@ -55,7 +55,7 @@ class Act(NamedTuple):
 
     @property
     def look(self) -> tuple[float, float]:
-        """The eyes' yaw and pitch in the head. Unlike `gaze`, it is 0 for this person at rest."""
+        """The eyes' yaw and pitch in the head, so that bones and blendshapes agree."""
         levels = self.levels
         left = levels["eyeLookOutLeft"] - levels["eyeLookInLeft"]
         up = levels["eyeLookUpLeft"] - levels["eyeLookDownLeft"]

@@ -16,6 +16,7 @@ _BONES = {
     "RightEye": (0.016, 0.06, 0.02),
 }
 _EYE_GAIN = 1 / 3  # a VRM's large eyes are made to turn by about 10 degrees
+_BROW_NOISE = 0.3  # the inner brows can seem this much higher than the outer in a blink
 _VRM = (
     *("A", "I", "U", "E", "O", "Joy", "Angry", "Sorrow", "Fun", "Blink_L", "Blink_R"),
     *("LookUp", "LookDown", "LookLeft", "LookRight"),
@@ -78,7 +79,7 @@ def _vrm_levels(act: Act) -> list[float]:
         jaw * round_,
         smile * jaw,
         min(levels["browDownLeft"], levels["browDownRight"]) * (1 - smile),
-        max(levels["browInnerUp"] - outer_brows, 0.0) * (1 - smile),
+        max(levels["browInnerUp"] - outer_brows - _BROW_NOISE, 0.0) * (1 - smile),
         smile * (1 - jaw),
         levels["eyeBlinkLeft"],
         levels["eyeBlinkRight"],
