@@ -94,6 +94,14 @@ def test_a_name_in_another_case_is_the_same_point(tmp_path):
     assert_shapes(read(tmp_path, files), SHAPES)
 
 
+def test_a_name_in_chinese_is_kept(tmp_path):
+    files = exports.deeplabcut(ONE_EACH)
+    files = {
+        k: v.replace("wing tip", "库辈敛赫库辈敛赫") if ".csv" in k else v for k, v in files.items()
+    }
+    assert read(tmp_path, files)[0].annotation.names[4] == "库辈敛赫库辈敛赫"
+
+
 def test_a_point_that_one_table_lacks_is_missing_there(tmp_path):
     files = {"a.csv": table(range(5), [0, 1, *range(3, 12)]), "b.csv": table(range(5, 8))}
     expected = SHAPES.copy()

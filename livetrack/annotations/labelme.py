@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from livetrack.annotations.marks import Mark, objects_of
+from livetrack.annotations.names import name_key
 from livetrack.annotations.record import Annotation, Place, Point, lines_of, picture_size, position
 
 _POINTS, _LINES = ("point", "points"), ("polygon", "linestrip")
@@ -15,7 +16,7 @@ def read_labelme(path: Path, text: str, data: dict[str, Any]) -> Iterator[Annota
     marks, kinds = [], {}
     for shape, line in zip(data["shapes"], lines_of("label", text), strict=False):
         place, label, group = Place(path, line), str(shape["label"]), str(shape.get("group_id"))
-        form, flags = shape.get("shape_type") or "polygon", shape.get("flags") or {}
+        form, flags = name_key(shape.get("shape_type") or "polygon"), shape.get("flags") or {}
         if form == "rectangle" and shape.get("group_id") is not None:
             kinds[group] = label
         elif form in _POINTS + _LINES:

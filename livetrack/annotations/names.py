@@ -16,7 +16,7 @@ from livetrack.limits import MAX_ANNOTATED
 def name_key(name: str) -> str:
     """The same for `left_eye`, `Left Eye` and `leftEye`, and for `p1` and `p01`."""
     text = unicodedata.normalize("NFKC", name).casefold()
-    text = re.sub(r"0*(\d+)", r"<\1>", text)
+    text = re.sub(r"0*(\d+)", r"<\1>", re.sub(r"^(\d+)\.0$", r"\1", text))
     return re.sub(r"[\s_-]+", "", text)
 
 

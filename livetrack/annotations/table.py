@@ -106,7 +106,7 @@ class _Table:
         def rank(at: int) -> tuple[float, bool, int]:
             """It must tell an object's points apart, and recur in the others. Words come first."""
             each = [{name_key(row.cell(at)) for row in rows} for rows in objects.values()]
-            is_number = self._rows[0].cell(at).isdecimal()
+            is_number = self._rows[0].cell(at).removesuffix(".0").isdecimal()
             return len(set().union(*each)) - sum(map(len, each)), is_number, labels.index(at)
 
         # With no such column, only their order tells the points apart.
