@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import cv2
@@ -9,6 +10,8 @@ import livetrack
 from livetrack.capture.demo import Puppet
 from livetrack.cli import main
 from livetrack.gestures.file import read_examples
+from livetrack.gestures.lesson import Lesson
+from livetrack.gestures.names import BUILT_IN
 from tests.support import clip, command, first, needs_data, write_video
 from tools import data
 from tools.benchmark.common import retimed
@@ -74,6 +77,7 @@ def test_teaching_at_a_camera_counts_down_and_records(monkeypatch, tmp_path, cap
         ("brief demo --start 2 --end 2.05", "needs a face in 4 frames"),
         ("long demo", "10 s at most"),
         ("mouth_apex demo --end 3", "built-in event"),
+        ("blink demo --end 3 --overwrite", "built-in event"),
         ("nobody blank.mp4", "no face"),
         ("backwards demo --start 3 --end 1", "--end must come after --start"),
     ],
@@ -139,3 +143,31 @@ def test_a_real_gesture_is_found_when_repeated_and_not_in_talk(tmp_path):
     # He opens his mouth, widely or less so, only between 4 and 20 s.
     assert all(4 < t < 20 for t in found["desk.mp4"])
     assert len(found["talking.mp4"]) <= 1
+
+
+@pytest.mark.parametrize("name", ["", "  ", "\t", "blink", " nod ", "eyes_closed", "a\nb"])
+def test_a_name_that_is_blank_or_built_in_is_refused(name, model, tmp_path):
+    with pytest.raises(livetrack.GestureError, match="name"):
+        Lesson(model, name, tmp_path / "g.npz", replace=True)
+
+
+def test_every_built_in_event_in_the_manual_is_reserved():
+    table = (data.ROOT / "docs" / "gestures.md").read_text("utf-8").partition("## Phases")[0]
+    names = re.findall(r"`(\w+)`", "".join(re.findall(r"^\|[^|]*", table, re.MULTILINE)))
+    assert sorted(names) == sorted(BUILT_IN)
+
+
+def test_a_stored_file_keeps_the_names_that_are_now_refused(taught, tmp_path):
+    np.savez(tmp_path / "g.npz", **dict(np.load(taught)) | {"names": ["blink", " "]})
+    assert list(livetrack.Tracker(gestures=tmp_path / "g.npz").gestures) == ["blink", " "]
+
+
+@pytest.mark.parametrize(("after", "cause"), [(0, "stopped before"), (60, "face was lost")])
+def test_a_lesson_that_is_cut_off_saves_nothing(after, cause, monkeypatch, tmp_path, capsys):
+    puppet = Puppet()
+    frames = [puppet.pose(jaw=level) for level in np.interp(np.arange(65), (52, 58), (0, 1))]
+    timed = [(frame, n / 15) for n, frame in enumerate(frames + [0 * frames[0]] * after)]
+    monkeypatch.setattr(livetrack, "frames", lambda *_: (frame for frame in timed))
+    with pytest.raises(SystemExit):
+        main(["teach", "ah", "--gestures", str(tmp_path / "g.npz")])
+    assert (cause in capsys.readouterr().err, list(tmp_path.iterdir())) == (True, [])

@@ -1,52 +1,22 @@
-"""The viewer and the WebSocket, in a real browser."""
+"""What the viewer shows, in a real browser."""
 
-import http.client
-import json
-import os
 import re
-import shutil
-import sys
 
-import cv2
+import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from websockets import InvalidStatus
-from websockets.sync.client import connect
+from playwright.sync_api import expect
 
 import livetrack
-from tests.support import command, first, needs
-from tools.data import ROOT
-from tools.rig import free_port, wait_for_port
+from livetrack.behaviour.calibration import MOVES
+from livetrack.capture.demo import Puppet
+from livetrack.detector.dense import MeshGraph
+from livetrack.result import PHASES
+from tests.kites import kite, kites
+from tests.support import command
+from tests.viewing import decoded, level, picture_of
+from tools import data
 
-expect.set_options(timeout=40_000)
-MARKUP = "<img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def page(browser):
-    page, faults = browser.new_page(viewport={"width": 1000, "height": 640}), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda line: line.type == "error" and faults.append(line.text))
-    yield page
-    page.close()
-    assert faults == []
-
-
-@pytest.fixture
-def serve(spawn, endpoint, tmp_path):
-    def start(option, *words):
-        port = free_port()
-        spawn("livetrack", "run", *words, "--bind", endpoint, option, port, cwd=tmp_path)
-        wait_for_port(port)
-        return port
-
-    return start
+pytest_plugins = ["tests.viewing"]
 
 
 def landmarks_middle(page):
@@ -64,111 +34,162 @@ def landmarks_middle(page):
     )
 
 
-@needs("chromium")
-def test_the_page_shows_the_tracker_and_teaches_it(serve, page, endpoint, tmp_path):
-    page.goto(f"http://127.0.0.1:{serve('--view-at', 'demo', '--name', MARKUP)}")
-    expect(page.locator("#source")).to_have_text(MARKUP)
-    expect(page.locator("#figures")).to_contain_text(re.compile(r"\d+ fps .* ms delay"))
-    for part, count in (("#slow canvas", 4), ("#signals label", 6), ("#basis canvas", 7)):
-        expect(page.locator(part)).to_have_count(count)
+def test_the_page_explains_itself_and_keeps_phases_apart_from_events(studio, page, demo_frames):
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    live = studio(demo_frames[0])
+    live.play(demo_frames[:60:2])
     expect(page.locator("#events")).to_contain_text("blink")
-    page.click("#full")
-    page.wait_for_function("() => document.fullscreenElement")
-    page.click("#reset")
-    expect(page.locator("#note")).to_contain_text("neutral face")
+    assert "mouth_onset" in live.events.values()
+    assert "_" not in page.inner_text("#events")
+    expect(page.locator("#slow figure", has_text="mouth")).to_contain_text(
+        re.compile("(onset|apex)opensmile23")
+    )
+    expect(page.locator("#figures")).to_contain_text(re.compile(r"\d+ fps .* ms delay"))
+    counts = {
+        "#slow canvas": 4,
+        "#signals .level": 6,
+        "#blendshapes .level": 23,
+        "#basis canvas": 7,
+    }
+    for part, count in counts.items():
+        expect(page.locator(part)).to_have_count(count)
+    for panel in page.locator(".panel").all():
+        assert len(panel.locator(".about").first.inner_text().split()) >= 5
+    assert re.findall("onset|apex|offset", page.inner_text("#phase-key")) == list(PHASES[1:])
+    assert picture_of(page, "#slow canvas")[:, :18].any(), "the scale's numbers"
+    expect(page.locator("#no-head")).to_contain_text("needs WebGL")
+    assert asked == [live.url, f"{live.url}head"]
 
-    # The demo smiles from 1.5 s to 3.5 s of each 10, and the countdown takes three.
-    page.click("#teach")
-    page.fill("#name", MARKUP)
-    results = livetrack.subscribe(endpoint, timeout=30)
-    first(results, lambda result: 7.7 < (result.t or 0) % 10 < 8.0)
-    page.click("#start")
-    expect(page.locator("#note")).to_contain_text(f"taught '{MARKUP}'")
-    expect(page.locator("#events")).to_contain_text(MARKUP)
-    assert page.locator("img").count() == 0
-    assert list(livetrack.Tracker(gestures=tmp_path / "gestures.npz").gestures) == [MARKUP]
+    # Each frame's events reach the page, as a message repeats those of the last 2 s.
+    for count in range(3, 13, 2):
+        live.play([Puppet().pose(blink=shut) for shut in (0, 0, 0, 1, 1, 0, 0, 0)] * 2)
+        expect(page.locator("#events li", has_text="blink")).to_have_count(count)
+    page.press("#events", "End")
+    expect(page.locator("#events li").last).to_be_in_viewport(ratio=0.9)
+    expect(page.locator("#events li").first).not_to_be_in_viewport()
 
 
-@needs("chromium")
-def test_landmarks_are_drawn_on_the_face_and_mirror_with_it(serve, page, portrait, tmp_path):
-    cv2.imwrite(str(tmp_path / "0.png"), portrait[:, 160:])
-    for number in range(1, 1200):
-        os.link(tmp_path / "0.png", tmp_path / f"{number}.png")
-    page.goto(f"http://localhost:{serve('--view-at', '.')}")
-    expect(page.locator("#basis canvas").first).to_be_visible()
-    box = page.locator("#tiles canvas").bounding_box()
-    x = livetrack.detect(portrait[:, 160:])[0].landmarks[:, 0].mean()
-    offset = (x - 240) * min(box["height"], box["width"]) / 480 / box["width"]
+def test_the_layers_are_drawn_on_the_face_and_mirror_with_it(studio, page, portrait):
+    studio(portrait[:, 160:].copy())
+    expect(page.locator("#no-head")).to_be_visible()  # so the mesh's lines have come
+    box, (face,) = page.locator("#tiles canvas").bounding_box(), livetrack.detect(portrait[:, 160:])
+    scale = min(box["height"], box["width"]) / 480
+    offset = (face.landmarks[:, 0].mean() - 240) * scale / box["width"]
     assert landmarks_middle(page) == pytest.approx(0.5 + offset, abs=0.02)
-    page.check("#mirror")
-    figures = page.locator("#figures")
-    expect(figures).not_to_have_text(figures.inner_text())
+    page.keyboard.press("m")
     assert landmarks_middle(page) == pytest.approx(0.5 - offset, abs=0.02)
+    page.keyboard.press("m")
+
+    def middle_of_layer(name):
+        """In the frame's pixels. Both pictures are taken of one frame."""
+        with_it, without = page.evaluate(
+            """id => [0, 1].map(() => {
+                const url = document.querySelector("#tiles canvas").toDataURL();
+                document.getElementById(id).click();
+                return url;
+            })""",
+            f"show-{name}",
+        )
+        ys, xs = np.nonzero((decoded(with_it) != decoded(without)).any(axis=2))
+        return (
+            np.array([xs.mean(), ys.mean()]) - (box["width"] / 2, box["height"] / 2)
+        ) / scale + 240
+
+    assert middle_of_layer("mesh") == pytest.approx(face.landmarks[30], abs=20)
+    assert middle_of_layer("gaze") == pytest.approx(face.irises.mean(axis=0), abs=15)
 
 
-@needs("chromium")
-def test_several_sources_are_all_shown(serve, page):
-    page.goto(f"http://127.0.0.1:{serve('--view-at', 'demo', 'demo')}")
-    expect(page.locator("#tiles figure")).to_have_count(2)
-    page.locator("#tiles figure", has_text="demo (2)").click()
-    expect(page.locator("#source")).to_have_text("demo (2)")
-    expect(page.locator("#basis canvas")).to_have_count(7)
+@pytest.mark.parametrize("asked_for", [False, True])
+def test_the_mesh_is_made_only_for_a_tab_that_watches(
+    asked_for, studio, page, portrait, monkeypatch
+):
+    made, complete = [], MeshGraph.complete
+    monkeypatch.setattr(MeshGraph, "complete", lambda *given: made.append(1) or complete(*given))
+    live = studio(portrait, mesh=asked_for)
+    packet = live.until(lambda packet: packet.insight["meshes"])
+    assert ("mesh" in packet.message["faces"][0]) == asked_for
+    page.evaluate("Object.defineProperty(document, 'hidden', { value: true })")
+    live.until(lambda packet: packet.insight is None)
+    made.clear()
+    live.wait(0.5)
+    assert bool(made) == ("mesh" in live.packet.message["faces"][0]) == asked_for
 
 
-def status_of(port, path="/", **headers):
-    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=10)
-    connection.request("GET", path, headers=headers)
-    return connection.getresponse().status
+def test_a_person_is_chosen_by_click_or_key_and_has_panels_of_their_own(studio, page, portrait):
+    def pair(jaw):
+        return np.hstack([portrait[:, 170:490], Puppet().pose(jaw=jaw)[:480, 100:420]])
+
+    live = studio(pair(0), max_faces=2)
+    live.play([pair(0)] * 20 + [pair(1)] * 15)
+    resting, gaping = sorted(live.packet.message["faces"], key=lambda face: face["landmarks"][0])
+    box, who = page.locator("#tiles canvas").bounding_box(), page.locator("#slow-panel .who")
+    expect(page.locator("#people button")).to_have_count(2)
+
+    def check(face):
+        expect(who).to_have_text(f"#{face['id']}")
+        expect(level(page, "mouth_open")).to_have_text(
+            re.compile(r"0\.0" if face is resting else r"0\.[3-9]|1\.")
+        )
+        # The line of the mouth's opening, which rises high only in that person's own history
+        chart = picture_of(page, "#slow figure:nth-child(2) canvas")
+        rows = np.nonzero(np.abs(chart - (184, 230, 78)).sum(axis=2) < 60)[0]
+        assert (np.ptp(rows) > 0.25 * len(chart)) == (face is gaping)
+
+    for face, share in ((gaping, 0.75), (resting, 0.25)):
+        page.mouse.click(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
+        check(face)
+    for face, key in ((gaping, "ArrowRight"), (resting, str(resting["id"]))):
+        page.keyboard.press(key)
+        check(face)
+    page.click(f"#people button[value='{gaping['id']}']")
+    check(gaping)
+    live.until(lambda packet: list(packet.insight["basis"]) == [str(gaping["id"])])
+    live.play([pair(0) * (np.arange(640) < 320)[:, None].astype("u1")] * 5)
+    expect(who).to_have_text(f"#{resting['id']}")
 
 
-def test_another_site_can_neither_watch_nor_press(serve):
-    port = serve("--view-at", "demo")
-    assert [status_of(port), status_of(port, "/../x"), status_of(port, Host="site.test")] == [
-        200,
-        404,
-        403,
-    ]
-    for origin in ("http://site.test", "null", f"http://127.0.0.1:{port + 1}", None):
-        with pytest.raises(InvalidStatus, match="403"):
-            connect(f"ws://127.0.0.1:{port}/frames", origin=origin, proxy=None)
+@pytest.mark.parametrize("size", [(390, 720), (683, 700)])
+def test_a_small_window_is_usable_by_keyboard(size, studio, page, portrait):
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    live = studio(portrait)
+    expect(page.locator("#tiles canvas")).to_be_in_viewport(ratio=0.99)
+    assert page.locator("#tiles canvas").bounding_box()["height"] > 280
+    assert page.evaluate("document.documentElement.scrollWidth") == size[0]
+    controls, reached = page.locator("button:visible, input:visible, #events"), set()
+    for _ in range(controls.count()):
+        page.keyboard.press("Tab")
+        reached.add(controls.evaluate_all("all => all.indexOf(document.activeElement)"))
+    assert reached == set(range(controls.count()))
+    page.keyboard.press("c")
+    page.keyboard.press("Enter")
+    expect(page.locator("#prompt")).to_contain_text("Rest your face")
+    live.wait(5)
+    for move in MOVES[:-1]:
+        expect(page.locator("#prompt")).to_contain_text(move)
+        page.keyboard.press("n")
+    expect(page.locator("#prompt")).to_contain_text(MOVES[-1])  # the longest
+    for part in ("#prompt", "#cancel"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    page.keyboard.press("Escape")
+    expect(page.locator("#note")).to_have_text("Cancelled, so nothing was saved")
 
 
-def test_a_tab_that_stalls_is_sent_nothing_more_and_then_the_newest(serve, endpoint):
-    port, results = serve("--view-at", "demo"), livetrack.subscribe(endpoint, timeout=30)
-    with connect(
-        f"ws://127.0.0.1:{port}/frames", origin=f"http://127.0.0.1:{port}", proxy=None
-    ) as tab:
-        tab.recv(30), tab.recv(30)
-        first(results, lambda result: (result.frame or 0) > 60)
-        with pytest.raises(TimeoutError):
-            tab.recv(0)
-        for junk in ("{", "[]", '{"do": "teach", "name": 5}', '{"do": "next"}'):
-            tab.send(junk)
-        frame = tab.recv(30)
-    assert json.loads(frame[4 : 4 + int.from_bytes(frame[:4], "little")])["frame"] >= 60
-
-
-def test_beyond_loopback_takes_a_flag_and_a_token(spawn, endpoint):
-    port = free_port()
-    words = ("run", "demo", "--bind", endpoint, "--view-at", f"0.0.0.0:{port}")
-    assert "add --insecure" in command(*words).stderr
-    token = spawn("livetrack", *words, "--insecure").stderr.readline().strip().partition("?")[2]
-    assert [status_of(port, path) for path in ("/", "/?token=%C3%A9", f"/?{token}")] == [
-        403,
-        403,
-        200,
-    ]
-
-
-@needs("chromium")
-def test_the_example_page_reads_the_websocket_once_its_origin_is_allowed(serve, page, spawn):
-    site = free_port()
-    spawn(sys.executable, "-m", "http.server", "-b", "127.0.0.1", site, cwd=ROOT / "examples")
-    port = serve("--websocket", "demo", "--allow-origin", f"http://127.0.0.1:{site}/")
-    wait_for_port(site)
-    page.goto(f"http://127.0.0.1:{site}/page.html?port={port}")
-    expect(page.locator("#last")).to_have_text("blink")
-    with pytest.raises(InvalidStatus, match="403"):
-        connect(f"ws://127.0.0.1:{port}", origin="http://site.test", proxy=None)
-    with connect(f"ws://127.0.0.1:{port}", proxy=None) as program:
-        assert json.loads(program.recv(30))["source"] == "demo"
+def test_a_trained_object_has_its_own_panels_and_gestures(studio, page, tmp_path):
+    folder = data.write_annotated(tmp_path / "kite", kites(8, seed=0))
+    assert command("train", folder, "--out", tmp_path / "kite.npz").returncode == 0
+    beat = np.interp(range(100), (52, 60, 68, 76), (0, 1, 1, 0))
+    frames = [kite(150 + 120j, 1.5, wing, (320, 240))[0] for wing in beat]
+    live = studio(frames[0], model=tmp_path / "kite.npz")
+    expect(page.locator("h3")).to_have_text(["kite"])
+    for part in ("#head-panel", "#signals-panel", "#blendshapes-panel", "#calibrate", "#show-mesh"):
+        expect(page.locator(part)).to_be_hidden()
+    page.click("#teach")
+    for name, part, said in (("kite_apex", ".answer", "built-in"), ("flap", "#prompt", "3...")):
+        page.fill("#name", name)
+        page.click("#start")
+        expect(page.locator(part).first).to_contain_text(said)
+    live.play(frames)
+    expect(page.locator("#note")).to_contain_text("Taught 'flap'")
+    live.play(frames[30:90])
+    expect(page.locator("#events li")).to_have_text([re.compile("flap$")])

@@ -1,5 +1,6 @@
 """The gesture file: one .npz of plain arrays, which docs/gestures.md describes."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ def read_examples(path: Path) -> dict[str, Example]:
 
 def examples_if_any(path: Path) -> dict[str, Example]:
     """As `read_examples`, but a file that is yet to be made has none."""
-    return read_examples(path) if path.exists() else {}
+    return read_examples(path) if os.path.exists(path) else {}
 
 
 def _examples(arrays: Mapping[str, np.ndarray]) -> dict[str, Example]:

@@ -38,7 +38,7 @@ class Library:
             for name, example in self._examples.items() if adopt else ():
                 if name not in known or not np.array_equal(example.shapes, known[name].shapes):
                     self._in_use[name] = gesture_of(self._model, name, example)
-        except (GestureError, OSError) as error:
+        except GestureError as error:
             self.trouble = str(error)
 
     def delete(self, name: str) -> None:

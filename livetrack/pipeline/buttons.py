@@ -12,8 +12,13 @@ from livetrack.pipeline.tasks import Calibrate, Reset, Task, Teach
 from livetrack.result import Result
 from livetrack.tracking.tracker import Tracker
 
-_NOTE_SENT = 5.0  # seconds
+_RECENT = 5.0  # seconds for which an outcome is news, even to a tab that never saw its task
 _TOO_LATE = 3.0  # seconds, after which the person is no longer waiting for the tracker
+
+
+def as_utf8(text: str) -> str:
+    """A file's name may hold bytes that JSON cannot."""
+    return text.encode(errors="replace").decode()
 
 
 class Buttons:
@@ -68,9 +73,10 @@ class Buttons:
     def state(self) -> dict[str, Any]:
         """The task in hand, and the last outcome."""
         keys = ("title", "prompt", "progress", "can_cancel", "can_skip")
+        is_recent = time.perf_counter() - self._noted < _RECENT
         return {
             "task": self._task and {key: getattr(self._task, key) for key in keys},
-            "note": self._note if time.perf_counter() - self._noted < _NOTE_SENT else None,
+            "note": self._note and self._note | {"is_recent": is_recent},
         }
 
     def _start(self, command: dict[str, Any], seen: float) -> Task:
@@ -92,5 +98,5 @@ class Buttons:
         raise LivetrackError("a gesture needs a name")
 
     def _say(self, text: str, ok: bool) -> None:
-        self._note = {"id": next(self._note_ids), "text": text, "ok": ok}
+        self._note = {"id": next(self._note_ids), "text": as_utf8(text), "ok": ok}
         self._noted = time.perf_counter()

@@ -1,5 +1,6 @@
 """One source, tracked live."""
 
+import os
 import time
 from collections.abc import Callable, Generator, Iterable
 from pathlib import Path
@@ -66,7 +67,7 @@ def _with_remote(settings: Settings, name: str) -> tuple["Tracker", "Remote"]:
     from livetrack.pipeline.remote import Remote
 
     path = settings.gestures
-    if path and not path.exists():
+    if path and not os.path.exists(path):
         check_writable(path)
         settings = settings._replace(gestures=None)
     tracker = settings.tracker()

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from livetrack.gestures.library import Library
-from livetrack.pipeline.buttons import Buttons
+from livetrack.pipeline.buttons import Buttons, as_utf8
 from livetrack.result import Result
 from livetrack.tracking.tracker import Tracker
 
@@ -60,9 +60,9 @@ class Remote:
                 if face.mesh is not None
             },
             "library": {
-                "file": str(library.path).encode(errors="replace").decode(),
+                "file": as_utf8(str(library.path)),
                 "gestures": library.listing(),
-                "trouble": library.trouble,
+                "trouble": as_utf8(library.trouble),
             },
         }
         if not self._publishes_mesh:

@@ -31,7 +31,7 @@ def head(ict: Mapping[str, np.ndarray]) -> dict[str, Any]:
     face, marks = ict["neutral"][:-2].astype(float), ict["neutral"][ict["landmarks"]]
     vertices, triangles = parts.with_back(face, ict["triangles"].astype(int))
     meshes, colours = [(vertices, triangles)], [skin_colours(vertices, triangles, marks)]
-    for top, bottom, front in ((-2.5, -3.65, 10.15), (-3.6, -4.7, 9.85)):
+    for top, bottom, front in ((-2.6, -3.85, 10.1), (-3.7, -4.8, 9.8)):
         row, gaps = parts.teeth(top, bottom, front)
         meshes.append(row)
         colours.append((1 - 0.3 * gaps - 0.5 * (row[0][:, 0] / 2.5) ** 4)[:, None] * _ENAMEL)
@@ -47,7 +47,7 @@ def head(ict: Mapping[str, np.ndarray]) -> dict[str, Any]:
         ours = np.zeros_like(vertices)
         ours[: len(face)] = ict["expression"][_sources_of(name, ict["names"]), :-2].sum(axis=0)
         if name == "jawOpen":  # the lower teeth go with the chin
-            ours[starts[2] : starts[3]] = 0.85 * ours[ict["landmarks"][8]] * (1, 1, 0.6)
+            ours[starts[2] : starts[3]] = 0.9 * ours[ict["landmarks"][8]] * (1, 1, 0.6)
         moves[name] = _steps(ours / _UNIT)
     return {
         "credit": _CREDIT,

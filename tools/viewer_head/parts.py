@@ -2,23 +2,26 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.ndimage import uniform_filter1d
 from scipy.sparse.linalg import spsolve
 
 from tools.viewer_head.surface import borders, grid_triangles, neighbour_mean, unit
 
 Mesh = tuple[np.ndarray, np.ndarray]  # vertices, and triangles
 
-_SKULL_CENTRE, _SKULL_RADII = np.array([0, 4.6, 1.4]), np.array([7.6, 8.9, 9.7])
+_SKULL_CENTRE, _SKULL_RADII = np.array([0, 4.9, 2.0]), np.array([8.2, 8.5, 10.0])
 _NECK_Z, _NECK_RADII, _NECK_END = -0.3, np.array([5.8, 5.6]), -16.5
 _RINGS = 14
-_PULL = 0.08  # of the plain skull and neck, against the smoothness of the new surface
+_PULL = 0.3  # of the plain skull and neck, against the smoothness of the new surface
 
 
 def with_back(face: np.ndarray, triangles: np.ndarray) -> Mesh:
     """Rings that close the face's outer border, joined to it as a thin plate would be."""
     rim, middle = borders(triangles)[0], np.array([0, 2, 1.5])
     shares = np.linspace(0, 1, _RINGS + 1)[1:, None, None]
-    rays = unit((1 - shares) * unit(face[rim] - middle) + shares * (0, 0, -1)).reshape(-1, 3)
+    # The border doubles back behind the ears, where rings that followed it would fold.
+    outwards = unit(uniform_filter1d(face[rim], 21, axis=0, mode="wrap") - middle)
+    rays = unit((1 - shares) * outwards + shares * (0, 0, -1)).reshape(-1, 3)
     along = middle + np.arange(0, 20, 0.05)[:, None, None] * rays
     in_skull = np.linalg.norm((along - _SKULL_CENTRE) / _SKULL_RADII, axis=2) < 1
     in_neck = np.linalg.norm((along[..., ::2] - (0, _NECK_Z)) / _NECK_RADII, axis=2) < 1
@@ -33,7 +36,7 @@ def with_back(face: np.ndarray, triangles: np.ndarray) -> Mesh:
 
     bending = (sparse.eye_array(len(face) + count) - neighbour_mean(triangles)).tocsc()
     known, free = bending[:, : len(face)], bending[:, len(face) :]
-    pull = _PULL * np.linspace(0, 3, count).clip(0, 1) ** 2
+    pull = _PULL * np.linspace(0, 7, count).clip(0, 1) ** 2
     system = free.T @ free + sparse.diags_array(pull)
     back = spsolve(system.tocsc(), pull[:, None] * plain - free.T @ (known @ face))
     return np.vstack([face, back]), triangles

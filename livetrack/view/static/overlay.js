@@ -37,7 +37,7 @@ function drawPoints(context, face, points, size) {
   context.lineWidth = Math.max(size / 260, 1);
   for (const [from, to, closed] of face.pose ? OUTLINES : []) stroke(context, points.slice(from, to), `${SEEN}b0`, closed);
   points.forEach((point, index) => {
-    circle(context, point, Math.max(size / 140, 1.5));
+    circle(context, point, Math.max(size / 140, 1));
     context.fillStyle = face.visible[index] > 0.5 ? SEEN : HIDDEN;
     context.fill();
   });

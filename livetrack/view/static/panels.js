@@ -38,6 +38,7 @@ class Panels {
     if (frame?.kind) document.body.classList.toggle("object", frame.kind !== "face");
     if (face) $("blendshapes-panel").hidden = !face.blendshapes;
     for (const label of document.querySelectorAll(".who")) write(label, id ? `#${id}${face ? "" : ", out of view"}` : "nobody in view");
+    $("head").classList.toggle("nobody", !face);
     this.showPose(face);
     this.signals.show(face?.signals);
     this.blendshapes.show(face?.blendshapes);

@@ -19,10 +19,10 @@ class Source {
 
   take(message, picture) {
     if (message.run !== this.message?.run) {
-      Object.assign(this, { histories: new Map(), events: [], lastEvent: 0, arrivals: [], figures: "", note: null, noteId: 0 });
+      Object.assign(this, { histories: new Map(), events: [], lastEvent: 0, arrivals: [], figures: "", task: null, note: null, noteId: 0 });
     }
     this.message = message;
-    if (message.note && message.note.id !== this.noteId) [this.note, this.noteId] = [message.note, message.note.id];
+    this.hear(message);
     if (message.t === null) return;
     this.frame = message;
     this.pictured = performance.now();
@@ -31,6 +31,16 @@ class Source {
     this.picture = picture;
     this.remember(message);
     this.measure(message);
+  }
+
+  // While a source's process is busy, its parent speaks for it, and knows nothing of these.
+  hear({ status, task, note, library }) {
+    if (note && note.id !== this.noteId) {
+      this.noteId = note.id;
+      if (note.is_recent || this.task) this.note = note;
+    }
+    if (task !== undefined || status !== "live") this.task = task;
+    this.library = library ?? this.library;
   }
 
   remember({ t, faces, events }) {

@@ -52,7 +52,7 @@ class Tasks {
 
   show(sources, stateOf) {
     const before = this.running;
-    const isGoing = (source) => source.message.task && ["live", "stale"].includes(stateOf(source));
+    const isGoing = (source) => source.task && ["live", "stale"].includes(stateOf(source));
     this.running = [before, this.view().source, ...sources].find((source) => sources.includes(source) && isGoing(source));
     if (this.running && !before) {
       document.querySelector("dialog[open]")?.close();
@@ -63,9 +63,9 @@ class Tasks {
       this.say(source.note.text, source.note.ok);
       source.note = null;
     }
-    this.showTask(this.running?.message.task, this.running && stateOf(this.running) === "stale");
+    this.showTask(this.running?.task, this.running && stateOf(this.running) === "stale");
     $("outcome").hidden = performance.now() > this.noteUntil;
-    if ($("lesson").open) this.showLibrary(this.view().source?.message.library);
+    if ($("lesson").open) this.showLibrary(this.view().source?.library);
   }
 
   showTask(task, isStale) {
