@@ -1,9 +1,11 @@
-"""Every `livetrack` command in the docs' shell blocks runs, and every link leads somewhere."""
+"""The docs' `livetrack` commands and Python snippets run, and every link leads somewhere."""
 
 import re
 import shlex
 import shutil
 import signal
+from contextlib import closing
+from itertools import islice
 
 import cv2
 import pytest
@@ -14,6 +16,7 @@ from tests.support import command, first, needs, needs_data, write_video
 from tools import api_reference, data, rig
 
 PAGES = [data.ROOT / "README.md", *sorted((data.ROOT / "docs").glob("*.md"))]
+SENDERS = "osc|opentrack|websocket|vmc|ifacialmocap|livelink|openseeface"
 CAMERAS = ("0", "rtsp://me@camera/stream")
 
 
@@ -38,7 +41,7 @@ def on_loopback(words, camera, endpoint):
     """A real stream stands in for each camera, and free ports for the usual ones."""
     words = [camera.address() if word in CAMERAS else word for word in words]
     line = re.sub(r" --(size|fps|bind) \S+", "", shlex.join(words))
-    line = re.sub(r" --(osc|opentrack|websocket)", lambda m: f"{m[0]} {rig.free_port()}", line)
+    line = re.sub(rf" --({SENDERS})(?= |$)", lambda m: f"{m[0]} {rig.free_port()}", line)
     words = shlex.split(line.replace(" --view", f" --view-at {rig.free_port()}"))
     more = {"run": ["--bind", endpoint], "replay": ["--bind", endpoint], "listen": [endpoint]}
     return words + more.get(words[0], [])
@@ -48,7 +51,10 @@ def on_loopback(words, camera, endpoint):
 @needs("mediamtx")
 @needs("ffmpeg")
 @pytest.mark.parametrize("page", [*filter(commands_in, PAGES)], ids=lambda page: page.name)
-def test_its_commands_run(page, samples, tmp_path, spawn):
+def test_its_commands_run(page, samples, tmp_path, spawn, monkeypatch):
+    ports = f"MulticastPort = {rig.free_port()}\nBasePort = {rig.free_port()}"
+    (tmp_path / "lsl_api.cfg").write_text(f"[ports]\n{ports}\n")
+    monkeypatch.setenv("LSLAPICFG", str(tmp_path / "lsl_api.cfg"))
     folder = shutil.copytree(samples, tmp_path / "work")
     with rig.Camera(tmp_path) as camera:
         camera.switch_on()
@@ -67,6 +73,29 @@ def test_its_commands_run(page, samples, tmp_path, spawn):
             first(results, lambda result: (result.frame or 0) > 5)
             run.send_signal(signal.SIGINT)
             assert run.wait(10) == 0, (written, run.stderr.read())
+
+
+def snippets_in(page):
+    """The API reference's are signatures."""
+    blocks = re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    return [] if page == api_reference.PAGE else blocks
+
+
+@pytest.mark.parametrize("page", [*filter(snippets_in, PAGES)], ids=lambda page: page.name)
+def test_its_python_runs(page, samples, tmp_path, spawn, endpoint, monkeypatch):
+    """Each snippet alone. A subscription hears the demo on a free port, for 20 faces."""
+
+    def subscribe(*_, real=livetrack.subscribe, **options):
+        spawned = spawn("livetrack", "run", "demo", "--bind", endpoint)
+        with closing(real(endpoint, **options | {"timeout": 30})) as results:
+            yield from islice((result for result in results if result.faces), 20)
+        spawned.kill()
+        spawned.wait()
+
+    monkeypatch.setattr(livetrack, "subscribe", subscribe)
+    monkeypatch.chdir(shutil.copytree(samples, tmp_path / "work"))
+    for snippet in snippets_in(page):
+        exec(compile(snippet, page.name, "exec"), {"__name__": "__main__"})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -133,11 +133,12 @@ def test_a_video_that_changes_size_and_restarts_its_clock_is_read_at_its_true_si
 
 
 @needs("ffmpeg")
-def test_run_goes_on_past_a_jump_of_an_hour(video, tmp_path, endpoint):
+def test_run_and_replay_go_on_past_a_jump_of_an_hour(video, tmp_path, endpoint):
     path = joined(video, tmp_path / "jump.ts", "-t 0.5", "-t 0.5 -output_ts_offset 3600")
     done = command("run", path, "--bind", endpoint, "--record", tmp_path / "run.jsonl")
     last = json.loads((tmp_path / "run.jsonl").read_text().splitlines()[-2])
     assert (done.returncode, last["frame"], last["t"]) == (0, 29, pytest.approx(3600.45, abs=0.1))
+    assert command("replay", tmp_path / "run.jsonl", "--bind", endpoint).returncode == 0
 
 
 @needs("ffmpeg")

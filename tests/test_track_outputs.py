@@ -17,7 +17,8 @@ from playwright.sync_api import sync_playwright
 import livetrack
 from livetrack.archive import replacing
 from tests.mock_cameras import web_server
-from tests.support import command, converted, needs
+from tests.support import command, converted, first, needs
+from tools.rig import free_port
 
 pytestmark = needs("ffmpeg")
 # The picture is slowed from its 20th frame, and a beep starts with its 30th, at 1.33 s.
@@ -85,14 +86,23 @@ def under_way(output):
 
 def test_a_second_track_to_one_output_is_refused(long_video, video, tmp_path, spawn):
     output = tmp_path / "out.jsonl"
-    first = spawn("livetrack", "track", long_video, "--out", output)
+    earlier = spawn("livetrack", "track", long_video, "--out", output)
     under_way(output)
     second = command("track", video, "--out", output, "--overwrite")
     assert (second.returncode, "another livetrack is writing it" in second.stderr) == (1, True)
-    first.send_signal(signal.SIGINT)
-    assert first.wait(20) == 130
+    earlier.send_signal(signal.SIGINT)
+    assert earlier.wait(20) == 130
     assert {json.loads(line)["source"] for line in output.read_text().splitlines()} == {"long.mp4"}
     assert os.listdir(tmp_path) == ["out.jsonl"]
+
+
+def test_a_second_run_to_one_recording_is_refused(tmp_path, spawn, endpoint):
+    recording, results = tmp_path / "run.jsonl", livetrack.subscribe(endpoint, timeout=30)
+    spawn("livetrack", "run", "demo", "--bind", endpoint, "--record", recording)
+    first(results, lambda result: result.faces)
+    other = f"tcp://127.0.0.1:{free_port()}"
+    second = command("run", "demo", "--bind", other, "--record", recording, "--overwrite")
+    assert (second.returncode, "another livetrack is writing it" in second.stderr) == (1, True)
 
 
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGTERM, 143), (signal.SIGKILL, -9)])

@@ -26,7 +26,7 @@ _OPTIONS = {
     "fpsprobesize": "0",
 }
 _WEB = "http,https,tcp,tls,crypto,httpproxy"
-_RTSP_OPTIONS = {"rtsp_transport": "tcp", "allowed_media_types": "video"}
+_RTSP_OPTIONS = {"rtsp_flags": "prefer_tcp", "allowed_media_types": "video"}
 
 
 class Camera:

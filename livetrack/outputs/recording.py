@@ -3,7 +3,7 @@
 import codecs
 import logging
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import orjson
 
+from livetrack.archive import claimed
 from livetrack.errors import MessageError, SourceError
 from livetrack.limits import MAX_MESSAGE
 from livetrack.message.reading import checked, from_message
@@ -34,6 +35,8 @@ class Recorder:
         self.name, self._path = f"the recording {path} has stopped", path
         self._file: BinaryIO | None = None
         self._broken = False
+        self._claim = ExitStack()
+        self._claim.enter_context(claimed(path))
 
     def send(self, packet: Packet) -> None:
         if self._broken or (self._file is None and packet.message["frame"] is None):
@@ -45,7 +48,7 @@ class Recorder:
         self._broken = False
 
     def close(self) -> None:
-        with suppress(OSError):  # it has been reported
+        with self._claim, suppress(OSError):  # it has been reported
             if self._file:
                 self._file.close()
 

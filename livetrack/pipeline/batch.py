@@ -41,8 +41,8 @@ def track_file(
     """An output that fails is reported and removed, and the others go on."""
     path, settings = job.path, job.settings
     source, tracker = settings.source(path), settings.tracker()
-    layout, headcount = Layout(settings.max_faces, tracker.blank_face()), Headcount(tracker)
-    fps = source.claims()[1]
+    layout = Layout(settings.max_faces, tracker.blank_face(), settings.fov)
+    headcount, fps = Headcount(tracker), source.claims()[1]
     is_folder, frames, with_a_face, whole = path.is_dir(), 0, 0, False
     original = Original(source.name, fps, None if is_folder else path)
     with ExitStack() as stack:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator
 from pathlib import Path
 from typing import Any
 
+from livetrack.capture.pace import LONGEST_PAUSE
 from livetrack.message.writing import HEARTBEAT, Message, new_run_id, to_message
 from livetrack.outputs.packet import Packet
 from livetrack.outputs.recording import read_recording
@@ -38,7 +39,8 @@ def replay(path: Path, speed: float, stopped: Callable[[], bool]) -> Generator[P
                 message["run"], _Replayed(message["source"])
             )
             if (t := message["t"]) is not None:
-                run.origin = clock - t if run.origin is None else run.origin
+                if run.origin is None or run.origin + t - clock > LONGEST_PAUSE:
+                    run.origin = clock - t
                 run.due = run.origin + t
             elif message["status"] != "ended":
                 run.due = max(run.due + HEARTBEAT, clock - HEARTBEAT)

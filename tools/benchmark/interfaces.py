@@ -60,7 +60,7 @@ def live() -> Iterator[Row]:
     endpoint = new_endpoint()
     both = (ours("run", _CLIP, "--bind", endpoint), theirs("run", _CLIP, endpoint))
     mine, peer = np.median([[_live(words, endpoint) for words in both] for _ in range(3)], axis=0)
-    mine[1] -= _playing(reading("play", _CLIP))
+    mine[1] -= _playing(reading(_CLIP, paced=True))
     peer[1] -= _playing(theirs("play", _CLIP))
     for column, (measure, share) in enumerate(
         (
@@ -77,7 +77,7 @@ def live() -> Iterator[Row]:
 def track() -> Iterator[Row]:
     for clip in ("talking.mp4", "hd.mp4"):
         path = data.CLIPS / clip
-        decoding = watched(reading("decode", path))[0]
+        decoding = watched(reading(path, paced=False))[0]
         peer = watched(theirs("track", path, data.BUILD / "peer.jsonl"))[0]
         yield Row(f"decoding {clip} alone: s", decoding)
         for suffix in (".jsonl", ".csv", ".npz", ".mp4"):

@@ -16,6 +16,13 @@ from tools import rig
 from tools.peer import client
 
 _SCRIPT = Path(client.__file__).with_name("script.py")
+_READING = """
+import sys, time, livetrack
+started = time.perf_counter()
+for _, t in livetrack.frames(sys.argv[1]):
+    if int(sys.argv[2]):
+        time.sleep(max(started + t - time.perf_counter(), 0))
+"""
 
 
 def ours(*arguments: object) -> list[str]:
@@ -27,9 +34,9 @@ def theirs(*arguments: object) -> list[str]:
     return [str(python), str(_SCRIPT), *map(str, arguments)]
 
 
-def reading(*arguments: object) -> list[str]:
-    """The peer's script with our OpenCV, for what it costs only to read."""
-    return [sys.executable, str(_SCRIPT), *map(str, arguments)]
+def reading(path: Path, paced: bool) -> list[str]:
+    """A program that only decodes, as livetrack does."""
+    return [sys.executable, "-c", _READING, str(path), str(int(paced))]
 
 
 def new_endpoint() -> str:

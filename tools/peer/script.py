@@ -82,10 +82,5 @@ def play(source: str) -> None:
         pass
 
 
-def decode(source: str) -> None:
-    for _ in _frames(source, paced=False):
-        pass
-
-
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])
