@@ -49,6 +49,17 @@ def test_long_sequences_are_warped_as_the_exact_search_would(seed, monkeypatch):
     assert quick == pytest.approx(warping.warp(a, b)[1])
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_steadied_path_keeps_its_ends_and_skips_no_frame(seed):
+    rng = np.random.default_rng(seed)
+    path = warping.warp(*(rng.normal(size=(rng.integers(10, 200), 2)) for _ in range(2)))[0]
+    steady = warping.steadied(path, rng.lognormal(-3, 4, len(path)))
+    assert steady[[0, -1]].tolist() == path[[0, -1]].tolist()
+    assert set(map(tuple, np.diff(steady, axis=0).tolist())) <= {(0, 1), (1, 0), (1, 1)}
+    even = warping.steadied(path, np.zeros(len(path))) / path[-1]
+    assert np.abs(even[:, 0] - even[:, 1]).max() <= 1 / path[-1].min()
+
+
 @pytest.mark.parametrize(
     "method", [lambda X, links: sfa(X, links, 3), lambda X, links: orthogonal_sfa(X, links, 3, 10)]
 )
@@ -106,7 +117,7 @@ def test_analyze_finds_the_demos_expressions_and_shows_the_gap(with_gap, tmp_pat
     page = (folder / "report.html").read_text(encoding="utf-8")
     assert "<h1>&lt;b&gt;&amp;.mp4</h1>" in page
     assert set(re.findall(r'(?:src|href)="(\w+):', page)) == {"data"}
-    assert page.count("<svg") == 5
+    assert page.count('<svg class="chart"') == 5
 
 
 @pytest.mark.parametrize("method", ["arca", "sfa", "orthogonal-sfa"])
@@ -154,7 +165,8 @@ def test_a_long_chart_keeps_its_spikes_and_gaps_and_stays_small():
     y = np.zeros(50000)
     y[12345], y[30000:30003] = 1, np.nan
     outline = re.search(
-        r'<path d="([^"]+)" fill="none"', chart([Line("", np.arange(50000), y)], "", "")
+        r'<path d="([^"]+)" fill="none" stroke="#0b63b6"',
+        chart([Line("", np.arange(50000), y)], "", ""),
     )[1]
     assert outline.count("M") == 2
     assert len({point.split()[1] for point in re.split("[ML]", outline)[1:]}) == 2

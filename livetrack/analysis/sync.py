@@ -6,7 +6,7 @@ import numpy as np
 
 from livetrack.analysis.clip import Clip
 from livetrack.analysis.sequence import COMPONENTS, PHI, SMOOTHNESS
-from livetrack.analysis.warping import warp
+from livetrack.analysis.warping import steadied, warp
 from livetrack.arca.solver import autoregressive_precision, solve
 
 _HEAD_WEIGHT = 0.15
@@ -40,5 +40,10 @@ def synchronise(first: Clip, second: Clip) -> Sync:
     features = X @ solve(X.T, precision, SMOOTHNESS, COMPONENTS).U
     a, b = features[: len(first.seen)], features[len(first.seen) :]
     # Where the face is nearly still, rates of change tell the frames apart.
-    path = warp(*(np.hstack([f, _RATE_WEIGHT * np.gradient(f, axis=0)]) for f in (a, b)))[0]
+    rate_a, rate_b = np.gradient(a, axis=0), np.gradient(b, axis=0)
+    path = warp(np.hstack([a, _RATE_WEIGHT * rate_a]), np.hstack([b, _RATE_WEIGHT * rate_b]))[0]
+    # Where it is quite still, only noise does. So weigh each step by change against noise.
+    changes = np.square(rate_a[path[:, 0]]).sum(axis=1), np.square(rate_b[path[:, 1]]).sum(axis=1)
+    noise = np.median(np.square(a[path[:, 0]] - b[path[:, 1]]).sum(axis=1)) + 1e-6
+    path = steadied(path, np.minimum(*changes) / noise)
     return Sync(np.column_stack([first.seen[path[:, 0]], second.seen[path[:, 1]]]), (a, b))

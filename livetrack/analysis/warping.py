@@ -4,6 +4,7 @@ import numpy as np
 
 _EXACT_UP_TO = 400  # frames; longer sequences are searched near the path of their halves
 _RADIUS = 40
+_FIXED = 1e9
 
 
 def warp(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, float]:
@@ -34,6 +35,26 @@ def warp(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, float]:
         entry = np.minimum(above[1:], above[:-1])
         totals.append(sums + np.minimum.accumulate(entry - (sums - costs)))
     return _trace(totals, low.tolist(), len(b)), float(totals[-1][-1])
+
+
+def steadied(path: np.ndarray, certainty: np.ndarray) -> np.ndarray:
+    """The path at an even pace wherever its steps are uncertain, with the same ends.
+
+    A step's `certainty` is its weight against a change in the lead of one sequence over the other.
+    """
+    from scipy.linalg import solveh_banded
+
+    along, lead = path.sum(axis=1), path[:, 0] - path[:, 1]
+    weights, stiffness = np.concatenate([[_FIXED], certainty[1:-1], [_FIXED]]), 1 / np.diff(along)
+    # Minimises sum_i w_i (x_i - lead_i)^2 + sum_i stiffness_i (x_i+1 - x_i)^2
+    bands = [np.append(0, -stiffness), weights + np.convolve(stiffness, (1, 1))]
+    lead = solveh_banded(bands, weights * lead)
+    line = np.column_stack([along + lead, along - lead]) / 2
+    # A step for each frame of whichever sequence is moving faster
+    travel = np.append(0, np.diff(line, axis=0).max(axis=1).cumsum())
+    stops = np.linspace(0, travel[-1], int(travel[-1]) + 2)
+    cells = np.column_stack([np.interp(stops, travel, each) for each in line.T])
+    return np.unique(np.rint(cells).astype(int), axis=0)
 
 
 def _halved(rows: np.ndarray) -> np.ndarray:
