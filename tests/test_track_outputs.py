@@ -34,7 +34,12 @@ def sound_starts(path):
 
 @pytest.mark.parametrize(
     ("name", "codec"),
-    [("a.mp4", "aac"), ("a.mkv", "pcm_s16le"), ("a.ts", "aac"), ("a.mkv", "libopus")],
+    [
+        ("a.mp4", "aac"),
+        ("a.ts", "aac"),
+        ("a.mkv", "libopus"),
+        ("gap.mkv", "pcm_s16le -af aselect=not(between(t\\,0.3\\,0.9))"),
+    ],
 )
 def test_a_drawn_video_keeps_its_timing_and_its_sound(video, tmp_path, name, codec):
     clip = converted(video, tmp_path / name, f"{BEEP} {UNEVEN} -c:v libx264 -c:a {codec}")

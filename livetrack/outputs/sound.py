@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 
 import av
+import numpy as np
 from av.container import InputContainer, OutputContainer
 
-_RATE = 48_000
+_RATE, _BLOCK = 48_000, 1024  # samples: in a second, and in an AAC packet
 
 
 class Sound:
@@ -41,8 +43,31 @@ class Sound:
             yield from (each for each in self._original.demux(self._source) if each.size)
 
     def _encoded(self) -> Iterator[av.Packet]:
-        for packet in self._read():
-            with suppress(av.FFmpegError):
-                for frame in packet.decode():
-                    yield from self._stream.encode(frame)
+        position = round(self._start * _RATE)
+        for frame in self._decoded():
+            # The encoder would close a gap, and the sound would run ahead of the picture.
+            while frame.time is not None and frame.time * _RATE - position > _BLOCK:
+                yield from self._stream.encode(_placed(_silence(), position))
+                position += _BLOCK
+            yield from self._stream.encode(_placed(frame, position))
+            position += frame.samples
         yield from self._stream.encode()
+
+    def _decoded(self) -> Iterator[av.AudioFrame]:
+        resampler = av.AudioResampler("fltp", "stereo", _RATE)
+        for packet in self._read():
+            # Damage, or a change of format, leaves a gap.
+            with suppress(av.FFmpegError, ValueError):
+                for frame in self._source.decode(packet):
+                    yield from resampler.resample(frame)
+
+
+def _silence() -> av.AudioFrame:
+    frame = av.AudioFrame.from_ndarray(np.zeros((2, _BLOCK), np.float32), "fltp", "stereo")
+    frame.sample_rate = _RATE
+    return frame
+
+
+def _placed(frame: av.AudioFrame, position: int) -> av.AudioFrame:
+    frame.pts, frame.time_base = position, Fraction(1, _RATE)
+    return frame
