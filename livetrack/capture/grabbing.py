@@ -16,7 +16,6 @@ def current_frames(capture: cv2.VideoCapture) -> TimedFrames:
     """Frames timed by their arrival, until the camera fails or stays silent."""
     backlog, deadline = Backlog(), time.perf_counter() + _WAKING
     while (asked := time.perf_counter()) < deadline:
-        backlog.ask()
         if not capture.grab():
             if time.perf_counter() - asked < _AT_ONCE:
                 return
