@@ -25,7 +25,7 @@ class Profile(NamedTuple):
 
     def learned(self) -> list[str]:
         """The axes that have a range of their own."""
-        return list(compress(AXES, np.isfinite([self.up, self.down]).any(axis=0)))
+        return list(compress(AXES, np.isfinite(self.up) | np.isfinite(self.down)))
 
 
 def write_profile(path: Path, profile: Profile) -> None:

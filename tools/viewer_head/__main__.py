@@ -83,7 +83,8 @@ def mesh_lines(model: Mapping[str, np.ndarray]) -> list[list[int]]:
     mean -= mean[markup.OVAL].mean(axis=0)
     flat = mean[:, :2] / (3 * np.ptp(mean[:, 2]) - mean[:, 2:])
     triangles = Delaunay(flat).simplices
-    for outline in (markup.OVAL, np.ravel(markup.LIPS), *map(np.ravel, markup.EYES)):
+    outlines: list[Any] = [markup.OVAL, markup.LIPS, *markup.EYES]
+    for outline in outlines:
         triangles = triangles[~np.isin(triangles, outline).all(axis=1)]
     pairs = np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=2).reshape(-1, 2)
     return np.unique(np.sort(pairs), axis=0).tolist()

@@ -102,10 +102,17 @@ function weightsOf({ blink_left, blink_right, mouth_open, smile, brow_left, brow
   return { ...eyes, jawOpen: mouth_open, mouthSmileLeft: smile, mouthSmileRight: smile };
 }
 
+// Without one, smooth edges would triple the head's cost.
+function hasGpu() {
+  const gl = document.createElement("canvas").getContext("webgl2");
+  const renderer = gl?.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL;
+  return !renderer || !/SwiftShader|llvmpipe|Basic Render/.test(gl.getParameter(renderer));
+}
+
 // Null where the browser has no WebGL 2. The rest of the page does without it.
 async function loadHead() {
   const file = await (await fetch(`/head${location.search}`)).json();
   meshLines = file.meshLines;
-  const gl = $("head").getContext("webgl2", { alpha: false, preserveDrawingBuffer: true });
+  const gl = $("head").getContext("webgl2", { alpha: false, antialias: hasGpu(), preserveDrawingBuffer: true });
   return gl && new Head(gl, file);
 }

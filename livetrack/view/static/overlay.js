@@ -29,7 +29,7 @@ function drawMesh(context, mesh, size) {
     context.lineTo(...mesh[to]);
   }
   // Lines of one pixel are the quickest to draw, so a small face gets fainter ones.
-  Object.assign(context, { lineWidth: 1, strokeStyle: `rgb(225 245 255 / ${Math.min(size / 900, 0.42)})` });
+  Object.assign(context, { lineWidth: 1, strokeStyle: `rgb(225 245 255 / ${Math.min(size / 480, 0.55)})` });
   context.stroke();
 }
 
