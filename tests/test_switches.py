@@ -34,6 +34,19 @@ def test_a_switch_waits_for_its_hold_and_has_hysteresis():
 
 
 @pytest.mark.parametrize(
+    ("levels", "pressed_at"),
+    [
+        ([0.62, 0.62, 0.62, 0.58] * 3, [6]),  # a dip costs its time twice
+        ([0.62, 0.62, 0.62, 0.2] * 3, []),
+        ([0.62, 0.62, 0.5, 0.5, 0.5] * 20, []),  # brief peaks do not add up
+    ],
+)
+def test_a_hold_survives_a_dip_but_not_a_release(levels, pressed_at):
+    results = [result(number, smile=level) for number, level in enumerate(levels)]
+    assert changes(Switch("smile", hold=0.35), results) == [(n, "press") for n in pressed_at]
+
+
+@pytest.mark.parametrize(
     "then",
     [
         result(1, face_id=0),
