@@ -26,11 +26,10 @@ class File(NamedTuple):
 
 
 def open_file(name: str, rotate: int = 0, mirror: bool = False) -> File:
-    from livetrack.capture.files import length_and_rate
     from livetrack.capture.reader import find_source
 
     # Here a folder named 0 or demo is not a camera.
     source = find_source(Path(name) if os.path.exists(name) else name, rotate, mirror)
     if source.path is None:
         raise SourceError(f"{source.name} never ends, and this command needs a video or a folder")
-    return File(source, source.path, *length_and_rate(source.path))
+    return File(source, source.path, *source.claims())
