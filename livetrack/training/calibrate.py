@@ -34,8 +34,8 @@ def confidence(folds: Sequence[Fold]) -> Arrays:
         locator = Locator(Model(arrays))
         plain += [locator.look_at(e.image, e.shape).measurement.features for e in held_out]
         views = Views(held_out, locator.model.reference, rng, held_out=True)
-        for view in views.many(_VIEWS_PER_FOLD, misplaced=0.7):
-            found = locator.fit(view.crop, locator.search(view.crop, IDENTITY))
+        for view in views.many(_VIEWS_PER_FOLD, misplaced=0.5):
+            found = locator.look_at(view.crop, locator.infer(locator.search(view.crop, IDENTITY)))
             varied.append(found.measurement.features)
             errors.append(np.abs(found.shape - view.shape))
         mistakes += _mistakes(locator, held_out[:_MOST_SEARCHED], rng)
@@ -47,8 +47,7 @@ def confidence(folds: Sequence[Fold]) -> Arrays:
 
     # Presence lies between the odds of the objects and those of the finder's best mistakes.
     usual, mistaken = np.median([evidence.odds for evidence in plain]), np.quantile(mistakes, 0.95)
-    threshold = min(max(mistaken, 0.15 * usual), 0.6 * usual)
-
+    threshold = min(max(mistaken, 0.08 * usual), 0.6 * usual)
     return {"presence_threshold": threshold, "error_weights": weights}
 
 

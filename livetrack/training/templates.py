@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from livetrack.detector.template_finder import CELL, CELLS, WINDOW, cells_of, window_of
 from livetrack.shape.crop import shrink
 from livetrack.shape.similarity import Reference, as_points
-from livetrack.training.grounds import dead_leaves
+from livetrack.training.grounds import scenes
 from livetrack.training.regression import ridge
 from livetrack.training.views import CROP, MIDDLE, Example, Views
 
@@ -19,6 +19,7 @@ _GROUNDS, _WINDOWS_EACH = 240, 40
 _FRAMING_VIEWS, _FRAMING_RIDGE = 1000, 0.02
 _RIDGE = 0.15  # of the mean variance
 _MOST_WINDOWS = 25  # across a ground, which bounds the memory for a tiny object
+_SCATTER_VIEWS, _SCATTER = 400, 2.0  # its weight against the grounds'
 _SMALLER = 0.7  # than the smallest in the pictures: objects are found down to this
 
 
@@ -32,9 +33,13 @@ def train_finder(
     grounds = np.concatenate(list(_grounds(examples, reference, rng)))
     ground = grounds.mean(axis=0)
     grounds -= ground
-    covariance = grounds.T @ grounds / len(grounds)
+    # The object's own scatter keeps the template off what changes with the ground.
+    own = np.array([window_of(view.crop) for view in views.many(_SCATTER_VIEWS, misplaced=0.6)])
+    upright_mean = own.mean(axis=0)
+    own -= upright_mean
+    covariance = grounds.T @ grounds / len(grounds) + _SCATTER * own.T @ own / len(own)
     covariance += _RIDGE * covariance.diagonal().mean() * np.eye(len(ground), dtype=np.float32)
-    differences = np.array([_mean_window(views, roll) for roll in [*rolls, 0]]) - ground
+    differences = np.array([*(_mean_window(views, roll) for roll in rolls), upright_mean]) - ground
     templates = np.linalg.solve(covariance, differences.T).T
     templates /= (templates * differences).sum(axis=1, keepdims=True)
     constants = -templates @ ground
@@ -66,11 +71,12 @@ def _grounds(
     examples: Sequence[Example], reference: Reference, rng: np.random.Generator
 ) -> Iterator[np.ndarray]:
     """Windows that miss the object in place or in size, and made-up ones."""
+    made_up = scenes(held_out=False)
     for number in range(_GROUNDS):
         example = examples[int(rng.integers(len(examples)))]
         similarity, zoom = reference.onto(example.shape), np.exp(rng.uniform(-1.2, 0.5))
         side = abs(similarity.linear) * CROP
-        picture = example.image if number % 8 else dead_leaves(rng)
+        picture = example.image if number % 2 else made_up[rng.integers(len(made_up))]
         step = (
             min(max(zoom * side, max(picture.shape) / _MOST_WINDOWS), min(picture.shape) / 1.2)
             / WINDOW

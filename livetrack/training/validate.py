@@ -1,6 +1,7 @@
 """Cross-validation: the graph's weights, and the error to expect."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,9 @@ def graph_weights(folds: Sequence[Fold]) -> Arrays:
         seen = views.many(_VIEWS_PER_FOLD, misplaced=0.7)
         cases.append([(Locator(model).search(view.crop, IDENTITY), view.shape) for view in seen])
 
-    def error(settings: Arrays) -> float:
+    @cache
+    def error(alpha: float, weight: float) -> float:
+        settings = {"alpha": alpha, "weight": weight}
         locators = (Locator(Model(fold.arrays | settings)) for fold in folds)
         return sum(
             np.abs(locator.look_at(first.crop, locator.infer(first)).shape - truth).mean()
@@ -53,8 +56,8 @@ def graph_weights(folds: Sequence[Fold]) -> Arrays:
             for first, truth in seen
         )
 
-    best = min(({"alpha": alpha} for alpha in ALPHAS), key=error)
-    return min((best | {"weight": weight} for weight in WEIGHTS), key=error)
+    alpha = min(ALPHAS, key=lambda alpha: error(alpha, folds[0].arrays["weight"]))
+    return {"alpha": alpha, "weight": min(WEIGHTS, key=lambda weight: error(alpha, weight))}
 
 
 def outcomes(folds: Sequence[Fold]) -> list[Outcome]:

@@ -55,7 +55,7 @@ class Views:
     ) -> None:
         """`held_out` views, for validation, have grounds that training never sees."""
         self._examples, self._reference, self._rng = examples, reference, rng
-        self._scenes = scenes(held_out)
+        self._scenes = scenes(held_out=held_out)
 
     def many(self, count: int, misplaced: float, roll: float = 0) -> list[View]:
         """`misplaced` is 1 for crops as rough as the finder's."""
