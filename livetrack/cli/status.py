@@ -6,11 +6,12 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     from tqdm import tqdm
 
     from livetrack.outputs.packet import Packet
@@ -50,6 +51,8 @@ class StatusLine:
     name = "the status line"
 
     def __init__(self, endpoint: str) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
         self._endpoint = endpoint
         self._on_terminal = sys.stderr.isatty()
         self._sources: dict[str, tuple[str, int, int]] = {}  # status, faces and frames dropped
