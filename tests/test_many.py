@@ -16,6 +16,7 @@ import livetrack
 from livetrack.limits import MAX_SOURCES
 from livetrack.message.writing import Run
 from livetrack.pipeline import workers as supervisor
+from livetrack.pipeline.settings import Settings
 from tests.support import command, first
 from tests.test_console import INTERRUPT, OWN_GROUP
 from tools.data import ROOT
@@ -103,6 +104,16 @@ def test_one_bad_source_does_not_stop_the_others(spawn, endpoint, video, tmp_pat
     done = command("run", tmp_path / "bad.mp4", video, "--bind", endpoint)
     assert (done.returncode, "bad.mp4 is not a video" in done.stderr) == (1, True)
     assert '"demo.mp4" frame 44' in listen.communicate(timeout=30)[0]
+
+
+def test_the_viewer_is_told_why_a_source_failed(tmp_path):
+    (tmp_path / "bad.mp4").write_text("not a video")
+    sources, packets = {"bad": str(tmp_path / "bad.mp4")}, []
+    with pytest.raises(livetrack.LivetrackError, match="could not track bad"):
+        packets.extend(
+            supervisor.track_many(sources, Settings(None, 1, None, 60, 0, False), tuple, bool)
+        )
+    assert "bad.mp4 is not a video" in packets[-1].failure
 
 
 def test_listen_waits_for_a_source_that_speaks_only_after_another_has_ended(spawn, endpoint):
