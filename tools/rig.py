@@ -1,12 +1,13 @@
 """Real network cameras on loopback, made of MediaMTX and ffmpeg, that can be made to fail."""
 
-import signal
 import socket
 import subprocess
 import time
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
+
+import psutil
 
 from tools import data
 
@@ -91,7 +92,8 @@ class Camera:
     def freeze(self, frozen: bool = True) -> None:
         """Its sockets stay open."""
         for process in filter(None, (self._server, self._feed)):
-            process.send_signal(signal.SIGSTOP if frozen else signal.SIGCONT)
+            handle = psutil.Process(process.pid)
+            (handle.suspend if frozen else handle.resume)()
 
     def __enter__(self) -> Self:
         return self

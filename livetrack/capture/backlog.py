@@ -14,9 +14,6 @@ class Backlog:
         self._least_delay = self._skipping_since = math.inf
         self._arrived, self._stamp, self._paced = 0.0, 0.0, 0
 
-    def ask(self) -> None:
-        pass
-
     def holds(self, stamp: float) -> bool:
         """Whether the frame just read, at `stamp` seconds on the camera's clock, is an old one."""
         arrived = time.perf_counter()

@@ -121,7 +121,6 @@ def _distinct(names: list[str]) -> tuple[str, ...]:
 
 
 def _recorder(path: Path, sources: "list[Source]", settings: Settings, overwrite: bool) -> Any:
-    from livetrack.archive import check_writable
     from livetrack.outputs.recording import Recorder
 
     inputs = [
@@ -131,7 +130,6 @@ def _recorder(path: Path, sources: "list[Source]", settings: Settings, overwrite
         *(source.path for source in sources),
     ]
     options.check_output(path, list(filter(None, inputs)), overwrite)
-    check_writable(path)
     return Recorder(path)
 
 

@@ -9,6 +9,7 @@ import io
 import os
 import socket
 import stat
+import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -32,7 +33,7 @@ class Loopback:
         self._queries = socket.socket(type=socket.SOCK_DGRAM)
         try:
             _tie(self._queries)
-        except (AttributeError, OSError):
+        except OSError:
             self._queries.close()
             raise OutputError(
                 "on this system anyone on the network could read --lsl's streams: add --insecure"
@@ -72,6 +73,8 @@ class Loopback:
 
 
 def _tie(each: socket.socket) -> None:
+    if sys.platform != "linux":
+        raise OSError("only Linux can tie an open socket to an interface")
     each.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
 
 

@@ -37,7 +37,8 @@ def _seconds_until(messages: Iterator[dict], wanted: Callable[[dict], Any]) -> f
 
 
 def _held(process: psutil.Process) -> np.ndarray:
-    return np.array([process.num_threads(), process.num_fds(), process.memory_info().rss / 1e6])
+    files = process.num_handles() if sys.platform == "win32" else process.num_fds()
+    return np.array([process.num_threads(), files, process.memory_info().rss / 1e6])
 
 
 def faults() -> Iterator[Row]:
@@ -147,14 +148,14 @@ def stream_delay() -> Iterator[Row]:
             mine = 1000 * np.median([delay for _, delay in islice(delays, 90, 240)])
             yield Row("RTSP delay of a bare OpenCV read, ms", bare)
             yield Row("RTSP delay, tracking included, ms", mine, at_most=bare + 33)
-            process.send_signal(signal.SIGSTOP)
+            psutil.Process(process.pid).suspend()
             time.sleep(10)
-            process.send_signal(signal.SIGCONT)
+            psutil.Process(process.pid).resume()
             yield Row("current again after 10 s suspended, s", recovery(delays), at_most=1)
             for _ in range(100):  # a fiftieth of the time, for 10 s
-                process.send_signal(signal.SIGSTOP)
+                psutil.Process(process.pid).suspend()
                 time.sleep(0.098)
-                process.send_signal(signal.SIGCONT)
+                psutil.Process(process.pid).resume()
                 time.sleep(0.002)
             yield Row("current again after 10 s starved of CPU, s", recovery(delays), at_most=1)
 
