@@ -31,7 +31,7 @@ def test_the_shipped_head_is_the_tools_and_keeps_its_credit():
 def irises(picture):
     """The (pixels, 2) x and y of their green, from the middle, as shares of the height."""
     blue, green, red = picture.transpose(2, 0, 1)
-    is_green = (green > 2 * red) & (green > blue) & (green > 90)
+    is_green = (green > 3 * red) & (green > blue) & (green > 90)
     return (np.argwhere(is_green) - np.divide(green.shape, 2))[:, ::-1] / len(green)
 
 

@@ -8,6 +8,8 @@ import time
 from playwright.sync_api import expect
 
 from livetrack.errors import SourceError
+from livetrack.message.writing import to_message
+from livetrack.result import Result
 from tests.support import write_video
 from tests.viewing import MARKUP, by_hand
 from tools import data
@@ -33,6 +35,21 @@ def test_silence_is_shown_within_two_seconds(studio, page, portrait):
     for state in ("live", "stale"):
         page.clock.run_for(1000)
         assert page.inner_text("#status") == state
+
+
+def test_a_task_outlasts_a_busy_process_but_not_its_restart(studio, page, portrait):
+    live = studio(portrait)
+    page.keyboard.press("c")
+    page.keyboard.press("Enter")
+    packet, send = live.until(lambda packet: packet.insight["task"]), by_hand(page)
+    send(packet.message | packet.insight)
+    from_parent = to_message(Result(status="reconnecting", source="studio"))
+    send(from_parent | {"run": packet.message["run"]})
+    expect(page.locator("#status")).to_have_text("reconnecting")
+    expect(page.locator("#prompt")).to_have_text("Waiting for the tracker.")
+    expect(page.locator("#outcome")).to_be_hidden()
+    send(from_parent | {"run": "another"})
+    expect(page.locator("#note")).to_contain_text("Calibrating was cut short")
 
 
 def test_a_stall_and_a_crash_are_told_apart_and_nothing_starts_later(serve, page, endpoint):

@@ -34,12 +34,12 @@ class Source {
   }
 
   // While a source's process is busy, its parent speaks for it, and knows nothing of these.
-  hear({ status, task, note, library }) {
+  hear({ task, note, library }) {
     if (note && note.id !== this.noteId) {
       this.noteId = note.id;
       if (note.is_recent || this.task) this.note = note;
     }
-    if (task !== undefined || status !== "live") this.task = task;
+    if (task !== undefined) this.task = task;
     this.library = library ?? this.library;
   }
 

@@ -52,7 +52,7 @@ class Tasks {
 
   show(sources, stateOf) {
     const before = this.running;
-    const isGoing = (source) => source.task && ["live", "stale"].includes(stateOf(source));
+    const isGoing = (source) => source.task && !["ended", "failed", "offline"].includes(stateOf(source));
     this.running = [before, this.view().source, ...sources].find((source) => sources.includes(source) && isGoing(source));
     if (this.running && !before) {
       document.querySelector("dialog[open]")?.close();
@@ -63,16 +63,16 @@ class Tasks {
       this.say(source.note.text, source.note.ok);
       source.note = null;
     }
-    this.showTask(this.running?.task, this.running && stateOf(this.running) === "stale");
+    this.showTask(this.running?.task, this.running && stateOf(this.running) !== "live");
     $("outcome").hidden = performance.now() > this.noteUntil;
     if ($("lesson").open) this.showLibrary(this.view().source?.library);
   }
 
-  showTask(task, isStale) {
+  showTask(task, isStalled) {
     $("task").hidden = !task;
     if (!task) return;
     write($("task-title"), (this.title = task.title));
-    write($("prompt"), isStale ? "The tracker has stalled." : task.prompt);
+    write($("prompt"), isStalled ? "Waiting for the tracker." : task.prompt);
     $("progress").value = task.progress;
     $("cancel").hidden = !task.can_cancel;
     $("skip").hidden = !task.can_skip;
