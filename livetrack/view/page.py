@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Callable
 from functools import cache
 from http import HTTPStatus
 from pathlib import Path
@@ -46,4 +47,4 @@ def _head() -> tuple[bytes, dict[str, str]]:
     return (_STATIC / "head.json.gz").read_bytes(), headers
 
 
-_FILES = {"/": _page, "/head": _head}
+_FILES: dict[str, Callable[[], tuple[bytes, dict[str, str]]]] = {"/": _page, "/head": _head}
