@@ -131,7 +131,7 @@ def test_a_sample_has_the_time_of_its_capture(lab, spawn):
 
 
 def test_where_it_cannot_be_confined_it_needs_insecure(monkeypatch):
-    monkeypatch.delattr(socket, "SO_BINDTODEVICE")
+    monkeypatch.setattr("sys.platform", "darwin")
     with pytest.raises(livetrack.OutputError, match="add --insecure"):
         Lsl({"visible": []}, insecure=False)
 

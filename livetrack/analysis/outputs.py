@@ -14,7 +14,7 @@ from livetrack.analysis.components import Components
 from livetrack.analysis.report import over_all_frames, phases_over_all_frames
 from livetrack.analysis.sync import Sync
 from livetrack.archive import replacing, write_archive
-from livetrack.outputs.files import video_writer
+from livetrack.outputs.video import video_writer
 from livetrack.shape.similarity import as_points
 
 FORMAT_VERSION = 1
@@ -99,7 +99,7 @@ def sync_plot(first: Clip, second: Clip, sync: Sync) -> str:
 
 def write_side_by_side(
     path: Path,
-    first: Iterable[np.ndarray],
+    first: Iterable[tuple[np.ndarray, float]],
     second: Iterator[np.ndarray],
     partners: np.ndarray,
     fps: float,
@@ -107,10 +107,10 @@ def write_side_by_side(
     """The first clip as it is, and beside it the second, warped to match."""
     position = -1
     with video_writer(path, fps) as write:
-        for left, partner in zip(first, np.rint(partners).tolist(), strict=False):
+        for (left, t), partner in zip(first, np.rint(partners).tolist(), strict=False):
             while position < partner:
                 right, position = next(second), position + 1
-            write(np.hstack([_panel(left), _panel(right)]))
+            write(np.hstack([_panel(left), _panel(right)]), t)
 
 
 def _panel(image: np.ndarray) -> np.ndarray:

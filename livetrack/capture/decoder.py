@@ -14,13 +14,14 @@ from livetrack.capture.source import DEFAULT_FPS
 from livetrack.errors import SourceError
 from livetrack.limits import MAX_PIXELS, TOO_LARGE
 
+_SMALL = 640 * 480  # pixels, which one thread decodes about as fast as they are tracked
 _RESTART = 1.0  # seconds: a clock that goes back by more has started again
 
 
 class Decoder:
-    """Decodes a container's main video. With `threads` at 0 it takes every core, and lags."""
+    """Decodes a container's main video. A large one takes every core, if it `may_lag`."""
 
-    def __init__(self, container: InputContainer, name: str, threads: int) -> None:
+    def __init__(self, container: InputContainer, name: str, may_lag: bool) -> None:
         videos = [
             stream
             for stream in container.streams.video
@@ -37,7 +38,8 @@ class Decoder:
         for other in videos:
             other.discard = Discard.default if other is self.stream else Discard.all
         self._check_size(self._codec.width, self._codec.height)
-        self._codec.thread_count, self._codec.thread_type = threads, "AUTO"
+        threaded = may_lag and self._codec.width * self._codec.height > _SMALL
+        self._codec.thread_count, self._codec.thread_type = 0 if threaded else 1, "AUTO"
 
         rate = float(self.stream.guessed_rate or self.stream.average_rate or 0)
         self.fps = rate if 0 < rate < 1000 else DEFAULT_FPS

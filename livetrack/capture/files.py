@@ -97,9 +97,3 @@ def contents(path: Path, limit: int = -1) -> bytes:
     if not data:
         raise SourceError(f"{path} is empty")
     return data
-
-
-def length_and_rate(path: Path) -> tuple[int | None, float]:
-    from livetrack.capture.reader import find_source
-
-    return find_source(path).claims()

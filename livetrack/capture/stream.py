@@ -36,8 +36,7 @@ class Stream:
     def read(self) -> TimedFrames:
         container = self._camera.connect(self._download)
         try:
-            # Each further thread would add a frame's delay.
-            decoder = Decoder(container, self._address.name, threads=1)
+            decoder = Decoder(container, self._address.name, may_lag=False)
         except SourceError:
             container.close()
             raise

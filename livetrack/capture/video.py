@@ -32,7 +32,7 @@ def open_video(path: Path) -> InputContainer:
 def read_video(path: Path) -> TimedFrames:
     """Every frame that can be decoded. At the end, a warning says what could not."""
     with open_video(path) as container:
-        decoder = Decoder(container, str(path), threads=0)
+        decoder = Decoder(container, str(path), may_lag=True)
         extent = _Extent(container, decoder)
         for frame, t in decoder.frames(extent.packets()):
             yield decoder.picture(frame), t
@@ -48,7 +48,7 @@ def read_video(path: Path) -> TimedFrames:
 def length_and_rate(path: Path) -> tuple[int | None, float]:
     """What the container claims, which is often wrong."""
     with open_video(path) as container:
-        decoder = Decoder(container, str(path), threads=1)
+        decoder = Decoder(container, str(path), may_lag=False)
         estimate = round((container.duration or 0) / av.time_base * decoder.fps)
         return decoder.stream.frames or estimate or None, decoder.fps
 

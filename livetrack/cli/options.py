@@ -70,12 +70,16 @@ def tracking(command: Callable[..., None]) -> Callable[..., None]:
     return gestures(max_faces(min_face(fov(rotate(mirror(mesh(profile(model(command)))))))))
 
 
-def stop_on_signals() -> Callable[[], bool]:
-    """Turn Ctrl-C and SIGTERM into a flag, so that a command can finish its frame and tidy up."""
-    received: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda number, _frame: received.append(number))
-    return lambda: bool(received)
+class Stop:
+    """Turns Ctrl-C and SIGTERM into a flag, so that a command can finish its frame and tidy up."""
+
+    def __init__(self) -> None:
+        self.signal = 0
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda number, _frame: setattr(self, "signal", number))
+
+    def __call__(self) -> bool:
+        return bool(self.signal)
 
 
 def check_output(output: Path, inputs: list[Path], may_overwrite: bool) -> None:

@@ -25,7 +25,7 @@ _JOINING = 0.4  # seconds in which subscribers that are waiting try to connect a
 @outputs.options
 def replay(recording: Path, speed: float, loop: bool, **values: Any) -> None:
     """Publish RECORDING again: a file from `run --record`, or a .jsonl from `track`."""
-    stopped, destinations = options.stop_on_signals(), outputs.Destinations.taken_from(values)
+    stopped, destinations = options.Stop(), outputs.Destinations.taken_from(values)
     from livetrack.outputs.packet import Outputs
     from livetrack.outputs.recording import first_face, read_recording
     from livetrack.pipeline.replay import replay

@@ -65,7 +65,7 @@ def run(
     SOURCE is a camera's index or name (the first by default), an rtsp:// or http:// address, a
     video file, a folder of pictures, or `demo`, which needs no camera.
     """
-    stopped, sources = options.stop_on_signals(), sources or (_FIRST_CAMERA,)
+    stopped, sources = options.Stop(), sources or (_FIRST_CAMERA,)
     destinations = outputs.Destinations.taken_from(values)
     settings = Settings(**values, viewed=bool(view or view_at))
     if len(sources) > MAX_SOURCES or len(names) > len(sources):

@@ -24,9 +24,12 @@ class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         text = _PREFIXES.get(record.levelno, "") + record.getMessage()
         with suppress(OSError):  # a log on a full disk must not stop the tracker
-            if sys.stderr.isatty():  # over the status line or the bar
+            if sys.stderr.isatty():  # over the status line
                 text = "\r" + text.ljust(shutil.get_terminal_size().columns - 1)
-            sys.stderr.write(text + "\n")
+            if bars := sys.modules.get("tqdm"):  # it is imported only where there is a bar
+                bars.tqdm.write(text, sys.stderr)
+            else:
+                sys.stderr.write(text + "\n")
 
 
 def show_notes() -> None:

@@ -53,9 +53,6 @@ def sync(
     make_folder(folder)
     outputs.write_path(table, first, second, found)
     outputs.write_text(plot, outputs.sync_plot(first, second, found))
-    left, right = (
-        (image for image, _ in timed)
-        for timed in (files[0].frames("writing"), files[1].source.read())
-    )
+    left, right = files[0].frames("writing"), (image for image, _ in files[1].source.read())
     outputs.write_side_by_side(video, left, right, found.partners(len(first.t)), files[0].fps)
     click.echo(f"wrote {table}, {plot.name} and {video.name}", err=True)

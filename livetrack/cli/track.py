@@ -36,7 +36,7 @@ def track(
     files: tuple[str, ...], patterns: tuple[str, ...], overwrite: bool, **values: Any
 ) -> None:
     """Track every frame of each FILE, a video or a folder of pictures, as fast as possible."""
-    stopped, settings = options.stop_on_signals(), Settings(**values)
+    stopped, settings = options.Stop(), Settings(**values)
     from livetrack.pipeline.batch import Job
 
     outputs = _outputs(files, patterns, settings, overwrite)
@@ -51,7 +51,7 @@ def track(
         with progress(None, "tracking", open_file(files[0]).length) as bar:
             succeeded = [_track(jobs[0], stopped, bar.update)]
     if succeeded.count(True) < len(jobs):
-        raise SystemExit(128 + stopped() if stopped() else 1)
+        raise SystemExit(128 + stopped.signal if stopped() else 1)
 
 
 def _outputs(

@@ -78,9 +78,3 @@ def _behind() -> Iterator[Callable[[Callable[[], None]], None]]:
         yield later
         for future in pending:
             future.result()
-
-
-def video_writer(path: Path, fps: float):  # type: ignore
-    from livetrack.outputs.video import video_writer
-
-    return video_writer(path, fps)

@@ -19,20 +19,12 @@ class PiecewiseAffine:
         middle = complex(*(as_points(reference).min(axis=0) + as_points(reference).max(axis=0))) / 2
         self.pixels = (middle + axis + 1j * axis[:, None]).ravel()
 
-        corners = reference[triangles]
-        to_barycentric = np.linalg.inv(
-            np.stack([corners.real, corners.imag, corners.real * 0 + 1], 1)
-        )
-        every = to_barycentric @ np.stack(
-            [self.pixels.real, self.pixels.imag, np.ones(side * side)]
-        )
-        clamped = every.clip(0)
-        clamped /= clamped.sum(axis=1, keepdims=True)
-        gaps = np.abs(np.einsum("tcf,tc->tf", clamped, corners) - self.pixels)
-        owner, pixel = gaps.argmin(axis=0), np.arange(side * side)
-        self.inside = gaps[owner, pixel] < 1e-6
+        # In parts, since the whole grid at once would take 9 MB.
+        rows = (_nearest(reference[triangles], part) for part in np.array_split(self.pixels, 16))
+        owner, weights, gaps = map(np.concatenate, zip(*rows, strict=True))
+        self.inside, pixel = gaps < 1e-6, np.arange(side * side)
         self._vertices = np.ascontiguousarray(triangles[owner].T)
-        self._weights = np.ascontiguousarray(clamped[owner, :, pixel].T, dtype=np.complex64)
+        self._weights = np.ascontiguousarray(weights.T, dtype=np.complex64)
         # (pixels, points): the warp is linear in the shape, and this is its derivative
         self.barycentric = np.zeros((side * side, len(reference)), np.float32)
         self.barycentric[pixel, self._vertices] = self._weights.real
@@ -53,6 +45,16 @@ class PiecewiseAffine:
         """W(p) after W(dp), to first order: `moves` on the reference, carried onto `shape`."""
         along, against = self._local_maps.dot(shape.astype(np.complex64)).reshape(2, -1)
         return shape + (along * moves + against * moves.conj())
+
+
+def _nearest(corners: np.ndarray, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each pixel's nearest triangle, its barycentric weights there, and its distance from it."""
+    to_barycentric = np.linalg.inv(np.stack([corners.real, corners.imag, corners.real * 0 + 1], 1))
+    clamped = (to_barycentric @ np.stack([pixels.real, pixels.imag, np.ones(len(pixels))])).clip(0)
+    clamped /= clamped.sum(axis=1, keepdims=True)
+    gaps = np.abs(np.einsum("tcf,tc->tf", clamped, corners) - pixels)
+    owner, pixel = gaps.argmin(axis=0), np.arange(len(pixels))
+    return owner, clamped[owner, :, pixel], gaps[owner, pixel]
 
 
 def local_affine_maps(reference: np.ndarray, reach: float, conformal: bool = False) -> np.ndarray:

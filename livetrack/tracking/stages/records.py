@@ -35,7 +35,7 @@ class Grid:
         numbers = np.arange(len(model.mean_points))
         self.is_of_an_eye = np.isin(numbers, model.eyes.points if model.eyes else [])
         """(points,): which the eye network measures."""
-        rest = np.setdiff1d(numbers[model.inner], numbers[self.is_of_an_eye])
+        rest = np.flatnonzero(np.isin(numbers, numbers[model.inner]) & ~self.is_of_an_eye)
         self.watched = np.append(rest, model.eyes.points if model.eyes else rest)
         """The points whose uncertainty calls for the face network, then those for the eyes'."""
         self.watched_from = np.array([0, len(rest)])
