@@ -15,7 +15,8 @@ def read_cvat(root: Element, places: Places) -> Iterator[Annotation]:
     """A skeleton is one object, and so is a group of points. Of a track, only keyframes count."""
     labels = [label.findtext("name") for label in root.iterfind("meta//label")]
     ranks = {label: rank for rank, label in enumerate(labels)}
-    sizes, shapes = {}, defaultdict(list)
+    sizes = {}
+    shapes = defaultdict[str, list[tuple[Element, Element]]](list)  # each after what labels it
     for image in root.iterfind("image"):
         picture = _picture(image, image.get("name", ""))
         sizes[picture] = picture_size(places[image], image.get("width"), image.get("height"))

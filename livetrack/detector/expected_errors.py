@@ -11,6 +11,11 @@ _MOST = 3.1  # times the usual error, at which confidence is 0.6 and the object 
 _LOG_SPAN = (-0.5, 3.0)
 
 
+def worst_part(errors: np.ndarray) -> float:
+    """The mean of the largest fifth. Four good fingers do not make up for a wrong one."""
+    return float(np.sort(errors)[-(len(errors) // 5 + 1) :].mean())
+
+
 class ExpectedErrors:
     """A log-linear model, whose `weights` cross-validation sets."""
 
@@ -38,7 +43,8 @@ class ExpectedErrors:
         return cues
 
     def __call__(self, cues: np.ndarray) -> np.ndarray:
-        """Each point's error, as a multiple of the usual one on pictures that are new."""
+        """Errors whose mean is the worst part's, as a multiple of the usual on new pictures."""
         errors = np.exp(np.clip(cues @ self._weights, *_LOG_SPAN))
-        # Their mean levels off smoothly, so that the better of two poor fits still wins.
-        return errors / (1 + (errors.mean() / _MOST) ** 4) ** 0.25
+        worst = worst_part(errors)
+        # It levels off smoothly, so that the better of two poor fits still wins.
+        return errors * (worst / (1 + (worst / _MOST) ** 4) ** 0.25 / errors.mean())

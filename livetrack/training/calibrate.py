@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from livetrack.detector.expected_errors import worst_part
 from livetrack.detector.klda import Evidence
 from livetrack.detector.locate import Locator
 from livetrack.detector.model import Model
@@ -42,7 +43,7 @@ def confidence(folds: Sequence[Fold]) -> Arrays:
 
     cues = np.concatenate([evidence.cues[:, :-1] for evidence in varied])
     weights = log_linear(cues, np.concatenate(errors), _PENALTY)
-    usual_error = np.median([np.exp(evidence.cues @ weights).mean() for evidence in plain])
+    usual_error = np.median([worst_part(np.exp(evidence.cues @ weights)) for evidence in plain])
     weights[-1] -= np.log(max(usual_error, _LEAST_USUAL))
 
     # Presence lies between the odds of the objects and those of the finder's best mistakes.

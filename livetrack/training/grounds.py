@@ -57,13 +57,9 @@ def segmented(colour: np.ndarray, shape: np.ndarray) -> np.ndarray | None:
     left, top, width, height = cv2.boundingRect(around.astype(np.uint8))
     box = np.s_[top : top + height, left : left + width]
     cv2.setRNGSeed(0)
+    behind, front = np.zeros((2, 1, 65))  # room for OpenCV's two colour models
     labels[box] = cv2.grabCut(
-        colour[box],
-        labels[box].copy(),
-        (0, 0, 0, 0),
-        *np.zeros((2, 1, 65)),
-        3,
-        cv2.GC_INIT_WITH_MASK,
+        colour[box], labels[box].copy(), (0, 0, 0, 0), behind, front, 3, cv2.GC_INIT_WITH_MASK
     )[0]
     rims = cv2.findContours(labels & 1, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
     mask = cv2.drawContours(np.zeros_like(labels), rims, -1, 255, -1)  # with its holes filled

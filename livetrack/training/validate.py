@@ -48,7 +48,7 @@ def graph_weights(folds: Sequence[Fold]) -> Arrays:
 
     @cache
     def error(alpha: float, weight: float) -> float:
-        settings = {"alpha": alpha, "weight": weight}
+        settings: Arrays = {"alpha": alpha, "weight": weight}
         locators = (Locator(Model(fold.arrays | settings)) for fold in folds)
         return sum(
             np.abs(locator.look_at(first.crop, locator.infer(first)).shape - truth).mean()
