@@ -1,41 +1,49 @@
-"""What users stored with release 0.2.0 still opens. That release's own commit writes the files."""
+"""What users stored with a release still opens. That release's own commit writes the files."""
 
 import io
+import json
 import os
 import subprocess
 import sys
 import tarfile
 from dataclasses import astuple
 
+import cv2
 import numpy as np
 import pytest
 
 import livetrack
+from livetrack.detector.model import point_names
 from tests.kites import kites
 from tests.support import command, first, follow, inner_error, needs, shape_of, write_video
 from tools import data
 
-RELEASE = "ad90a40"
+RELEASES = {"0.2.0": "ad90a40", "0.3.0": "4bafed9"}
 pytestmark = [
     needs("git"),
     pytest.mark.skipif(not (data.ROOT / ".git").exists(), reason="needs a git checkout"),
 ]
 
 
-@pytest.fixture(scope="module")
-def old(tmp_path_factory):
-    """Runs the old release's command, in the folder that holds it."""
-    folder = tmp_path_factory.mktemp("release")
-    archive = subprocess.check_output(["git", "archive", RELEASE, "livetrack"], cwd=data.ROOT)
+def released(version, folder):
+    """Runs that release's command, in the folder that holds it."""
+    words = ["git", "archive", RELEASES[version], "livetrack"]
+    archive = subprocess.check_output(words, cwd=data.ROOT)
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
 
     def run(*words):
         words = [sys.executable, "-m", "livetrack", *map(str, words)]
-        subprocess.run(words, check=True, cwd=folder, env=os.environ | {"PYTHONPATH": str(folder)})
+        env = os.environ | {"PYTHONPATH": str(folder)}
+        return subprocess.check_output(words, cwd=folder, env=env)
 
     run.folder = folder
     return run
+
+
+@pytest.fixture(scope="module")
+def old(tmp_path_factory):
+    return released("0.2.0", tmp_path_factory.mktemp("release"))
 
 
 def assert_a_whole_face(model, demo_frames):
@@ -72,6 +80,20 @@ def test_a_trained_model_of_version_2_finds_its_object(old):
     assert np.load(old.folder / "kite.npz")["version"] == 2
     (kite,) = livetrack.detect(image, model=old.folder / "kite.npz", dense=True)
     assert np.abs(shape_of(kite) - truth).mean() < 0.15 * truth.std()
+
+
+def test_a_trained_model_of_version_3_gives_what_it_gave(tmp_path):
+    *training, (image, _) = kites(7, seed=0)
+    image[40:70, 95:125] = 20  # so that its confidence is not simply the highest
+    cv2.imwrite(str(tmp_path / "one.png"), image)
+    run = released("0.3.0", tmp_path)
+    run("train", data.write_annotated(tmp_path / "kites", training), "--every", 2, "--out", "k.npz")
+    assert np.load(tmp_path / "k.npz")["version"] == 3
+    (then,) = json.loads(run("detect", "one.png", "--model", "k.npz"))["faces"]
+    (now,) = livetrack.detect(image, model=tmp_path / "k.npz")
+    for field in ("landmarks", "visible", "confidence"):
+        np.testing.assert_allclose(getattr(now, field), then[field], atol=0.006)
+    assert point_names(tmp_path / "k.npz") == ["0", "2", "4", "6", "8", "10"]
 
 
 def test_a_trained_face_of_version_2_gains_a_head(old, demo_frames):

@@ -9,8 +9,10 @@ import pytest
 
 import livetrack
 from livetrack.detector.klda import rbf
+from livetrack.detector.model import point_names
 from livetrack.shape.similarity import as_complex, as_points
 from livetrack.training.discriminants import fit_discriminants, separation
+from tests.exports import POINTS, lines, xy
 from tests.kites import kite, kites
 from tests.support import (
     command,
@@ -24,12 +26,18 @@ from tests.support import (
     write_video,
 )
 from tools import data
+from tools.benchmark.new_hands import on_ground
 from tools.morph import morph
 
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     folder = data.write_annotated(tmp_path_factory.mktemp("set") / "kite", kites(12, seed=0))
+    for file in folder.glob("*.pts"):
+        file.unlink()
+    rows = [[f"{n}.png", *xy(shape)] for n, (_, shape) in enumerate(kites(12, seed=0))]
+    header = ["file", *(f"{name}_{axis}" for name in POINTS for axis in "xy")]
+    (folder / "points.csv").write_text(lines([header, *rows]), encoding="utf-8")
     done = command("train", folder, "--out", folder.parent / "modèle.npz")
     assert done.returncode == 0, done.stderr
     return folder.parent / "modèle.npz", done
@@ -60,6 +68,25 @@ def test_train_reports_its_progress_its_error_and_its_worst_pictures(trained):
         1280,
         3,
     )
+
+
+def test_the_model_keeps_the_names_of_its_points(trained):
+    assert point_names(trained[0]) == np.load(trained[0])["point_names"].tolist() == POINTS
+    assert "in order: 'nose', 'neck', 'Shoulder'," in trained[1].stdout
+    assert point_names()[::67] == ["0", "67"]
+
+
+def test_it_is_found_on_a_ground_that_is_lighter_than_itself(trained):
+    image, truth = kite(ground=245)  # every ground in its pictures was darker
+    (found,) = livetrack.detect(image, model=trained[0])
+    assert np.abs(shape_of(found) - truth).mean() < 1
+
+
+def test_confidence_falls_when_a_part_is_out_of_its_reach(trained):
+    (usual,), (image, truth) = livetrack.detect(kite()[0], model=trained[0]), kite(wing=-4)
+    (odd,) = livetrack.detect(image, model=trained[0])
+    assert np.abs(shape_of(odd) - truth).max() > 5
+    assert odd.confidence < 0.85 < 0.98 < usual.confidence
 
 
 def test_it_finds_unseen_objects_and_nothing_else(trained, portrait):
@@ -125,6 +152,7 @@ def test_densify_fills_in_hidden_points(trained):
 def test_a_model_that_detects_half_the_points_infers_the_rest(trained, tmp_path):
     folder, (image, truth) = trained[0].with_name("kite"), kites(1, seed=7)[0]
     assert command("train", folder, "--out", tmp_path / "m.npz", "--every", 2).returncode == 0
+    assert [point_names(tmp_path / "m.npz", dense) for dense in (0, 1)] == [POINTS[::2], POINTS]
     cv2.imwrite(str(tmp_path / "one.png"), image)
     for flags, expected in (((), truth[::2]), (("--dense",), truth)):
         line = command("detect", "one.png", "--model", "m.npz", *flags, cwd=tmp_path).stdout
@@ -162,6 +190,7 @@ def test_train_refuses_before_it_starts(trained, tmp_path):
 
 def test_a_trained_model_with_a_spoilt_part_works_or_is_refused(trained, tmp_path):
     keys, refused = ["wide_centres", "search_members", "finder_framing", "detected"], []
+    keys += ["error_weights", "point_names"]
     for path in spoilt_copies(trained[0], tmp_path, keys):
         try:
             livetrack.Tracker(path).update(kite()[0])
@@ -187,13 +216,40 @@ def test_the_criterion_prefers_a_kernel_that_is_neither_flat_nor_narrow():
     assert np.argmax(scores) == 1
 
 
+@pytest.fixture(scope="module")
+def hand_model(tmp_path_factory):
+    """Of the first two people's hands."""
+    folder = data.write_annotated(tmp_path_factory.mktemp("hand"), data.annotated("hands")[:20])
+    assert command("train", folder, "--out", folder / "hand.npz").returncode == 0
+    return folder / "hand.npz"
+
+
 @needs_data
-def test_a_hand_that_was_kept_out_of_training_is_tracked(tmp_path):
+def test_a_new_hand_is_placed_well_or_with_doubt(hand_model):
+    sure = 0
+    for image, truth in data.annotated("hands")[20:]:
+        (hand,) = livetrack.detect(image, model=hand_model)
+        if hand.confidence > 0.9:
+            sure += 1
+            assert np.abs(shape_of(hand) - truth).max() < 45
+    assert sure >= 8
+
+
+@needs_data
+def test_a_new_hand_is_found_on_other_grounds(hand_model):
+    errors, rooms = [], data.pictures("no-faces", held_out=True)
+    for (image, truth), room in zip(data.annotated("hands")[20:26], rooms, strict=False):
+        for ground in (np.full_like(image, 30), np.full_like(image, 230), data.read(room)):
+            found = livetrack.detect(on_ground(image, ground), model=hand_model)
+            errors.append(np.abs(shape_of(found[0]) - truth).mean() if found else np.inf)
+    assert (np.array(errors) < 12).sum() >= 14
+
+
+@needs_data
+def test_a_hand_that_was_kept_out_of_training_is_tracked(hand_model):
     hands = data.annotated("hands")
-    folder = data.write_annotated(tmp_path / "hand", hands[:20] + hands[30:])
-    assert command("train", folder, "--out", tmp_path / "hand.npz").returncode == 0
     frames, truths = zip(*morph(hands[20:24], frames_each=20), strict=True)
-    tracked = follow(frames, model=tmp_path / "hand.npz")
+    tracked = follow(frames, model=hand_model)
     assert np.abs(shapes(tracked) - truths).mean(axis=1).max() < 0.08 * truths[0].std()
 
 

@@ -41,7 +41,7 @@ def train_local_detectors(
 ) -> Arrays:
     """The arrays of `KldaDetectors`, from `count` views. `advance` is called after each pass."""
     arrays: Arrays = {"wide_pitch": WIDE_PITCH, "fine_pitches": np.array(FINE_PITCHES)}
-    arrays |= _train_wide(views.many(count // 2, misplaced=1), rng)
+    arrays |= _train_wide(views.many(count, misplaced=1), rng)
     advance()
     framed = views.many(count, misplaced=0.4)
     empty = [

@@ -17,7 +17,7 @@ _AXIS = np.arange(CROP, dtype=np.float32)
 _PIXELS = _AXIS + 1j * _AXIS[:, None]
 _BEND, _STRETCH = 1.3, 0.04  # crop pixels; the share by which one axis outgrows the other
 _COVERED = 0.3  # of the views
-_CUT_OUT, _HULL_KEPT = 0.7, 0.3  # the views on another ground, with a cutout and with none
+_CUT_OUT, _HULL_KEPT = 0.5, 0.3  # the views on another ground, with a cutout and with none
 _SMOOTH, _MADE_UP = 0.2, 0.8  # of the clutter; of the rest of it
 _LEAST_CONTRAST = 20  # grey levels
 

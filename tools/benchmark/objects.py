@@ -17,7 +17,7 @@ from livetrack.detector.inference import choose
 from livetrack.detector.locate import Locator
 from livetrack.detector.model import load_model
 from livetrack.outputs.drawing import draw
-from livetrack.outputs.files import video_writer
+from livetrack.outputs.video import video_writer
 from livetrack.shape.similarity import as_complex, as_points
 from livetrack.training.shapes import mean_in_crop
 from tools import data
@@ -37,7 +37,7 @@ def _train(folder: Path) -> Path:
     return model
 
 
-def _trained(name: str, pictures: list[Annotated]) -> Path:
+def trained(name: str, pictures: list[Annotated]) -> Path:
     folder = data.BUILD / "objects" / name
     shutil.rmtree(folder, ignore_errors=True)
     return _train(data.write_annotated(folder, pictures))
@@ -78,7 +78,7 @@ def _object_error(name: str, folds: list[Split], target: float) -> Iterator[Row]
     errors: defaultdict[str, list[float]] = defaultdict(list)
     counts, rng = defaultdict[str, int](int), np.random.default_rng(0)
     for training, testing in folds:
-        model, mean = _trained(name, training), np.mean([shape for _, shape in training], axis=0)
+        model, mean = trained(name, training), np.mean([shape for _, shape in training], axis=0)
         peers = dlib_shapes(*([(i, as_points(s)) for i, s in part] for part in (training, testing)))
         for (image, truth), peer in zip(testing, as_complex(peers), strict=True):
             shapes = {"the mean shape": mean} | _ablations(model, image)
@@ -162,7 +162,7 @@ def _spline(shape: np.ndarray, outline: np.ndarray, closed: bool) -> np.ndarray:
 def hand_clip() -> Iterator[Row]:
     """Morphs between the hands of a person who is kept out of training. Writes hand-clip.mp4."""
     pictures = data.annotated("hands")
-    tracker = livetrack.Tracker(_trained("hand", pictures[:20] + pictures[30:]))
+    tracker = livetrack.Tracker(trained("hand", pictures[:20] + pictures[30:]))
     errors, costs, ids, gone = [], [], set(), range(120, 135)
     with video_writer(data.BUILD / "hand-clip.mp4", 30) as write:
         for number, (frame, truth) in enumerate(morph(pictures[20:30])):
