@@ -1,11 +1,13 @@
 import shutil
 import time
+from unittest.mock import Mock
 
 import cv2
 import numpy as np
 import pytest
 
 import livetrack
+from livetrack.capture.backlog import Backlog
 from livetrack.capture.files import pictures_in
 from livetrack.capture.pace import Pace
 from livetrack.capture.ring import Frame, Ring
@@ -73,6 +75,27 @@ def test_numbers_with_a_point_are_in_order(tmp_path, names):
         (tmp_path / f"{name}.jpg").touch()
     found = [path.stem for path in pictures_in(tmp_path)]
     assert found == names
+
+
+FRAMES = np.arange(300)
+
+
+@pytest.mark.parametrize(
+    ("stamps", "arrivals", "skipped"),
+    [
+        (FRAMES / 30, FRAMES / 30, []),
+        (FRAMES / 25, FRAMES / 10, []),  # MJPEG has no clock, so FFmpeg makes one up
+        (FRAMES / 25, FRAMES * 1.5, []),
+        (FRAMES * 0, FRAMES / 30, []),
+        (FRAMES / 30 - 3600 * (FRAMES >= 100), FRAMES / 30, []),
+        # Suspended from frame 100 until frame 190 is due
+        (FRAMES / 30, np.maximum(FRAMES / 30, (FRAMES >= 100) * 6.31), range(100, 182)),
+    ],
+)
+def test_only_frames_that_queued_up_are_skipped(monkeypatch, stamps, arrivals, skipped):
+    backlog, clock = Backlog(), iter(arrivals + 1000)
+    monkeypatch.setattr("livetrack.capture.backlog.time", Mock(perf_counter=clock.__next__))
+    assert [number for number in FRAMES if backlog.holds(stamps[number])] == list(skipped)
 
 
 def test_a_long_gap_is_not_waited_out_and_lateness_is_not_made_up_in_a_rush():

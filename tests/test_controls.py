@@ -2,6 +2,7 @@
 
 from dataclasses import astuple
 
+import cv2
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -14,6 +15,7 @@ from livetrack.config import DEFAULTS
 from livetrack.outputs.rotation import xyz_radians
 from livetrack.shape.similarity import Reference, as_complex
 from tests.support import clip, follow, needs_data, shapes
+from tools import data
 from tools.benchmark.signals import TURNING
 
 
@@ -118,11 +120,10 @@ def test_a_covered_eye_is_nil_and_no_blink():
 
 @needs_data
 def test_real_blinks_nods_and_shakes_are_events():
-    tracker = livetrack.Tracker()
+    # These frame numbers hold at the clip's stored width, which is 7% more than a player shows.
+    tracker, stored = livetrack.Tracker(), cv2.VideoCapture(str(data.CLIPS / "lips.mp4"))
     events = [
-        (e.name, n)
-        for n, f in enumerate(clip("lips.mp4"))
-        for e in tracker.update(f, n / 25).events
+        (e.name, n) for n in range(587) for e in tracker.update(stored.read()[1], n / 25).events
     ]
 
     def frames_of(name):

@@ -20,19 +20,20 @@ _TIMEOUT = 6.0
 _AHEAD = 64  # packets, which hide the wait for an HLS stream's next segment
 _OPTIONS = {
     "timeout": str(round(1e6 * _TIMEOUT)),
-    "rw_timeout": str(round(1e6 * _TIMEOUT)),  # the one that a playlist's segments inherit
     # Probing would hold frames back for seconds, and `nobuffer` would lose the first key frame.
     "analyzeduration": "50000",
     "fpsprobesize": "0",
 }
 _WEB = "http,https,tcp,tls,crypto,httpproxy"
+_HTTP_OPTIONS = {"rw_timeout": _OPTIONS["timeout"]}  # which a playlist's segments inherit
 _RTSP_OPTIONS = {"rtsp_flags": "prefer_tcp", "allowed_media_types": "video"}
 
 
 class Camera:
     def __init__(self, address: Address) -> None:
         self._address, self._login = address, login_for(address)
-        self._options = _OPTIONS | (_RTSP_OPTIONS if address.scheme.startswith("rtsp") else {})
+        rtsp = address.scheme.startswith("rtsp")
+        self._options = _OPTIONS | (_RTSP_OPTIONS if rtsp else _HTTP_OPTIONS)
         self._trust = None
         if address.encrypted:
             from livetrack.capture.certificate import Trust  # ssl is slow to import
