@@ -231,7 +231,7 @@ def test_a_new_hand_is_placed_well_or_with_doubt(hand_model):
         (hand,) = livetrack.detect(image, model=hand_model)
         if hand.confidence > 0.9:
             sure += 1
-            assert np.abs(shape_of(hand) - truth).max() < 45
+            assert np.abs(shape_of(hand) - truth).mean() < 10  # a wrong finger makes it 16 or more
     assert sure >= 8
 
 
