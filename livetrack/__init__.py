@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from livetrack.client.pointer import Pointer
     from livetrack.client.subscriber import subscribe
     from livetrack.client.switch import Switch
+    from livetrack.detector.model import point_names
     from livetrack.outputs.drawing import draw
     from livetrack.tracking.densify import densify
     from livetrack.tracking.still import detect
@@ -54,6 +55,7 @@ __all__ = [
     "fit_arca",
     "fit_sequence",
     "frames",
+    "point_names",
     "subscribe",
 ]
 
@@ -70,6 +72,7 @@ _HOMES = {
     "fit_arca": "arca.solver",
     "fit_sequence": "analysis.fitting",
     "frames": "capture.reader",
+    "point_names": "detector.model",
     "subscribe": "client.subscriber",
 }
 

@@ -37,6 +37,8 @@ def claimed(path: Path) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write, which becomes `path` only if all goes well."""
+    if path.exists() and not path.is_file():
+        raise OutputError(f"cannot write {path}: it is a folder, a pipe or a device")
     partial = _beside(path, "partial")
     with claimed(path):
         try:
@@ -52,7 +54,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def _put_in_place(finished: Path, path: Path) -> None:
     try:
-        finished.replace(path)
+        finished.replace(os.path.realpath(path))
     except PermissionError:  # Windows will not replace a file that a spreadsheet has open
         names = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
         kept = finished.rename(next(name for name in names if not name.exists()))
@@ -63,7 +65,9 @@ def _put_in_place(finished: Path, path: Path) -> None:
 
 
 def _beside(path: Path, role: str) -> Path:
-    return path.absolute().with_name(f".{path.name}.{role}")
+    """Beside the file itself, if `path` is a link."""
+    file = Path(os.path.realpath(path))
+    return file.with_name(f".{file.name}.{role}")
 
 
 def check_writable(path: Path) -> None:

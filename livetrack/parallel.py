@@ -1,9 +1,11 @@
 """Threads for work that OpenCV and onnxruntime do without holding Python's lock."""
 
 import os
+import signal
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -14,6 +16,16 @@ AHEAD = 4  # items for each thread
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def shielding_children() -> Iterator[None]:
+    """Ctrl-C reaches the whole group, and is the parent's to handle. New processes inherit this."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def in_threads(

@@ -41,6 +41,8 @@ class _Doorman(socketserver.StreamRequestHandler):
                 self.server.logins.append(login)
                 if self._admits(request[0], login):
                     status = "404 Not Found"
+                elif self.server.delay is None:
+                    return
                 else:
                     time.sleep(self.server.delay)
             lines = [f"{request[2]} {status}", f"CSeq: {headers['CSeq']}", "Content-Length: 0"]
@@ -61,10 +63,21 @@ class _Doorman(socketserver.StreamRequestHandler):
 
 
 def doorman(offers=(BASIC,), delay=0, certificate=None):
+    """With a `delay` of None, it hangs up on a wrong login."""
     return serving(_Doorman, certificate, offers=offers, delay=delay)
 
 
 class _Files(http.server.SimpleHTTPRequestHandler):
+    def do_GET(self):
+        """Segments are refused from the number `locked` on."""
+        number = re.search(r"(\d+)\.ts$", self.path)
+        if not number or int(number[1]) < self.server.locked:
+            return super().do_GET()
+        self.server.logins += filter(None, [self.headers["Authorization"]])
+        self.send_response(401)
+        self.send_header("WWW-Authenticate", BASIC)
+        return self.end_headers()
+
     def copyfile(self, source, destination):
         """Stops after `cut` bytes, once."""
         cut, self.server.cut = self.server.cut, -1
@@ -75,8 +88,8 @@ class _Files(http.server.SimpleHTTPRequestHandler):
         pass
 
 
-def web_server(folder, cut=-1, certificate=None):
-    return serving(partial(_Files, directory=folder), certificate, cut=cut)
+def web_server(folder, cut=-1, certificate=None, locked=1e9):
+    return serving(partial(_Files, directory=folder), certificate, cut=cut, locked=locked)
 
 
 def self_signed(path, *more):

@@ -1,8 +1,10 @@
 """Videos and pictures as people really have them, and arrays as programs really pass them."""
 
 import json
+import os
 import shutil
 import struct
+import subprocess
 import zlib
 
 import cv2
@@ -10,6 +12,7 @@ import numpy as np
 import pytest
 
 import livetrack
+from livetrack.capture.clock import rising
 from tests.support import command, converted, needs, needs_data, shape_of
 from tools import data
 
@@ -31,6 +34,7 @@ def last_face_and_times(path):
         ("clip.webm", "-deadline realtime -cpu-used 8"),
         ("clip.avi", "-q:v 2"),
         ("raw.h264", ""),
+        ("b-frames.avi", "-c:v libx264"),
         ("wide pixels.mp4", "-vf scale=480:480,setsar=4/3"),
         ("narrow pixels.mkv", "-vf scale=720:480,setsar=8/9"),
         ("latin-1 title.mkv", "-metadata title=caf\udce9"),
@@ -106,6 +110,61 @@ def test_a_damaged_video_gives_every_frame_that_is_left_and_says_so(tmp_path, ca
     assert caplog.messages == [
         f"{tmp_path / 'zeros.mp4'} is damaged from 2.10 s: some frames are lost or spoilt"
     ]
+
+
+@needs("ffmpeg")
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.mkv", "-c:v libx264 -g 10"),
+        ("a.flv", "-c:v libx264 -g 10"),
+        ("a.ts", "-c:v libx264 -g 10"),
+        ("a.avi", "-c:v mjpeg"),
+        ("a.wmv", "-g 10"),
+        ("hevc.mp4", "-c:v libx265 -preset ultrafast -x265-params log-level=0"),
+        ("fragments.mp4", "-g 10 -movflags frag_keyframe+empty_moov"),
+        ("large.mp4", "-s 1280x960 -preset veryfast -movflags +faststart"),
+    ],
+)
+def test_damage_in_any_container_is_named_and_costs_no_more_than_it_must(
+    video, tmp_path, name, options, caplog
+):
+    path = converted(video, tmp_path / name, options)
+    assert (len(list(livetrack.frames(path))), caplog.messages) == (45, [])
+    contents = bytearray(path.read_bytes())
+    start, length = len(contents) * 6 // 10, len(contents) // 6
+    contents[start:] = b"" if "large" in name else bytes(length) + contents[start + length :]
+    path.write_bytes(contents)
+    words = "ffprobe -v quiet -count_frames -show_entries stream=nb_read_frames -of csv=p=0"
+    decodable = int(subprocess.check_output([*words.split(), path]).split()[0].strip(b","))
+    assert decodable <= len(list(livetrack.frames(path))) < 45
+    assert "damaged" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("stamps", "times"),
+    [
+        ([0, 1, 2, 500, 4, 5], [0, 1, 2, 3, 4, 5]),
+        ([0, 1, 500, 501, 502], [0, 1, 500, 501, 502]),
+        ([0, 1, 2, 3, 0, 2], [0, 1, 2, 3, 4, 6]),
+        ([0, 1, 1 + 1e-12, None, 4], [0, 1, 2, 3, 4]),
+        ([0, 500], [0, 500]),
+    ],
+)
+def test_a_wrong_stamp_moves_no_other_frame(stamps, times):
+    assert list(rising(enumerate(stamps), 1)) == list(enumerate(times))
+
+
+def test_times_that_hardly_differ_are_tracked(demo_frames):
+    tracker = livetrack.Tracker()
+    for frame, t in zip(demo_frames, [0.2, 0.3, 0.1 + 0.2, 0.4, 0.5], strict=False):
+        assert tracker.update(frame, t).faces[0].id == 1
+
+
+def test_a_pipe_is_refused_at_once(tmp_path):
+    os.mkfifo(tmp_path / "pipe.ts")
+    with pytest.raises(livetrack.SourceError, match="is a pipe"):
+        livetrack.frames(tmp_path / "pipe.ts")
 
 
 @needs("ffmpeg")

@@ -13,11 +13,12 @@ from livetrack.capture import login
 from livetrack.capture.address import Address
 from livetrack.capture.connection import Camera
 from livetrack.capture.login import login_for
+from livetrack.capture.reader import find_source
 from livetrack.capture.source import Source
 from livetrack.capture.thread import Capture
 from livetrack.errors import LoginError
 from tests.mock_cameras import BASIC, MD5, SHA256, doorman, self_signed, web_server
-from tests.support import command, needs
+from tests.support import command, converted, needs
 
 
 @pytest.fixture(autouse=True)
@@ -128,6 +129,27 @@ def test_a_slow_refusal_is_waited_for(endpoint):
     with doorman([SHA256, MD5], delay=3) as camera:
         done = command("run", f"rtsp://me:wrong@{camera.place}/", "--bind", endpoint)
     assert (done.returncode, len(camera.logins)) == (1, 1)
+
+
+def test_a_camera_that_hangs_up_on_a_login_is_not_tried_for_ever(endpoint):
+    with doorman([MD5], delay=None) as camera:
+        done = command("run", f"rtsp://me:wrong@{camera.place}/", "--bind", endpoint)
+    assert (done.returncode, len(camera.logins)) == (1, 2)
+    assert "hangs up on the login" in done.stderr
+
+
+@needs("ffmpeg")
+@pytest.mark.parametrize("locked", [0, 2])
+def test_a_playlist_whose_segments_refuse_the_login_spends_one(video, tmp_path, locked):
+    converted(video, tmp_path / "a.m3u8", "-g 5 -f hls -hls_time 0.1 -hls_list_size 0")
+    with web_server(tmp_path, locked=locked) as server, pytest.raises(LoginError, match="wrong"):
+        list(find_source(f"http://me:wrong@{server.place}/a.m3u8").read())
+    assert len(server.logins) == 1
+
+
+def test_detect_does_not_print_a_password():
+    done = command("detect", "http://me:hunter2@127.0.0.1:1/a.jpg")
+    assert (done.returncode, "hunter2" in done.stderr) == (1, False)
 
 
 def test_after_a_password_change_three_logins_are_spent_in_half_an_hour(monkeypatch):

@@ -1,7 +1,6 @@
 """Lab Streaming Layer, read by pylsl. Everything stays on this machine, and on ports of its own."""
 
 import os
-import socket
 import subprocess
 import sys
 import time

@@ -50,6 +50,25 @@ def test_a_drawn_video_keeps_its_timing_and_its_sound(video, tmp_path, name, cod
     assert sound_starts(tmp_path / "drawn.mp4") == pytest.approx(4 / 3, abs=0.04)
 
 
+def test_sound_that_starts_early_or_changes_format_stays_with_the_picture(video, tmp_path):
+    late = "-vf setpts=PTS+1/TB -fps_mode passthrough -c:a pcm_s16le"
+    early = converted(video, tmp_path / "early.mkv", f"{BEEP} {late}")
+    quiet = converted(video, tmp_path / "1.ts", "-f lavfi -i anullsrc=d=1.5:r=48000 -c:a ac3")
+    loud = converted(video, tmp_path / "2.ts", f"{BEEP} -c:a ac3 -ac 6 -output_ts_offset 1.5")
+    quiet.write_bytes(quiet.read_bytes() + loud.read_bytes())
+    for clip, beep in ((early, 1 / 3), (quiet, 1.5 + 4 / 3)):
+        command("track", clip, "--out", tmp_path / "drawn.mp4", "--overwrite")
+        assert sound_starts(tmp_path / "drawn.mp4") == pytest.approx(beep, abs=0.06)
+
+
+def test_an_output_that_is_a_link_is_written_through(video, tmp_path):
+    (tmp_path / "real.csv").write_text("old")
+    (tmp_path / "link.csv").symlink_to("real.csv")
+    command("track", video, "--out", tmp_path / "link.csv", "--overwrite")
+    assert (tmp_path / "link.csv").is_symlink()
+    assert (tmp_path / "real.csv").read_text().startswith("frame")
+
+
 @needs("chromium")
 def test_a_drawn_video_plays_in_a_browser(video, tmp_path):
     options = f"{BEEP} {UNEVEN},format=yuv444p,crop=637:479 -c:v ffv1"

@@ -1,11 +1,9 @@
-"""One connection to a network camera: why it fails to open, and the packets that it sends."""
+"""Connects to a network camera, and says why that fails."""
 
 import tempfile
-import threading
 import time
-from collections.abc import Generator
 from contextlib import suppress
-from queue import Empty, Full, Queue
+from functools import partial
 from typing import IO
 
 import av
@@ -17,23 +15,26 @@ from livetrack.errors import LoginError, SourceError
 
 # Seconds. Servers are slow to refuse a password, and a try that gave up first would be repeated.
 _TIMEOUT = 6.0
-_AHEAD = 64  # packets, which hide the wait for an HLS stream's next segment
 _OPTIONS = {
     "timeout": str(round(1e6 * _TIMEOUT)),
     # Probing would hold frames back for seconds, and `nobuffer` would lose the first key frame.
     "analyzeduration": "50000",
     "fpsprobesize": "0",
 }
-_WEB = "http,https,tcp,tls,crypto,httpproxy"
 _HTTP_OPTIONS = {"rw_timeout": _OPTIONS["timeout"]}  # which a playlist's segments inherit
 _RTSP_OPTIONS = {"rtsp_flags": "prefer_tcp", "allowed_media_types": "video"}
+_WEB = {"protocol_whitelist": "http,https,tcp,tls,crypto,httpproxy"}
+_REFUSALS = (av.HTTPUnauthorizedError, av.HTTPForbiddenError)
+_HANG_UPS = (av.InvalidDataError, EOFError, ConnectionResetError)
 
 
 class Camera:
     def __init__(self, address: Address) -> None:
         self._address, self._login = address, login_for(address)
-        rtsp = address.scheme.startswith("rtsp")
-        self._options = _OPTIONS | (_RTSP_OPTIONS if rtsp else _HTTP_OPTIONS)
+        self._is_rtsp, self._is_hls = address.scheme.startswith("rtsp"), ".m3u8" in address.place
+        self._anonymous = f"{address.scheme}://{address.place}"
+        self._hang_ups = 0  # in a row, on being sent the login
+        self._refused: av.FFmpegError | None = None  # by a part of a playlist
         self._trust = None
         if address.encrypted:
             from livetrack.capture.certificate import Trust  # ssl is slow to import
@@ -41,49 +42,85 @@ class Camera:
             self._trust = Trust(address, _TIMEOUT)
 
     def connect(self, download: bool = False) -> InputContainer:
-        """Spends at most one login. With `download`, it fetches the whole file first."""
-        asked = time.perf_counter()
+        """Spends at most one login that is refused. With `download`, it fetches a whole file."""
+        asked, self._refused = time.perf_counter(), None
         try:
-            try:
-                options = self._options | (self._trust.options() if self._trust else {})
-                return _open(self._login.url, options, download)
-            except av.error.OSError as error:
-                if self._trust and not isinstance(error, ConnectionRefusedError | TimeoutError):
-                    self._trust.check()
-                raise
+            container = self._open(download)
         except (av.FFmpegError, OSError) as error:
-            refused = isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError)
-            kind, cause = LoginError if refused else SourceError, self._cause(error)
-            if not refused and time.perf_counter() - asked > _TIMEOUT:  # RTSP has no error for it
-                cause = "the server does not answer"
+            failure = self._failure(self._refused or error, time.perf_counter() - asked)
+        else:
+            self._hang_ups = 0
+            return container
         # Raised out here, so that no traceback holds FFmpeg's error, which quotes the password.
-        raise kind(f"cannot open {self._address.name}: {cause}")
+        raise failure
 
-    def _cause(self, error: av.FFmpegError | OSError) -> str:
-        match error:
-            case av.HTTPUnauthorizedError():
-                return f"{self._login.refusal} (401)"
-            case av.HTTPForbiddenError():
-                return f"{self._login.refusal}, or it has locked this machine out (403)"
-            case av.HTTPNotFoundError() | av.HTTPBadRequestError():
-                return "wrong path, or nothing is streaming there yet"
-            case av.InvalidDataError() | EOFError():
-                return "the server sends no video; check the port and the path"
-        return error.strerror or str(error)
+    def check_login(self) -> None:
+        """Raises LoginError if the server has refused since `connect`."""
+        if self._refused:
+            raise self._failure(self._refused, 0)
 
+    def _options(self) -> dict[str, str]:
+        trusted = self._trust.options() if self._trust else {}
+        return _OPTIONS | (_RTSP_OPTIONS if self._is_rtsp else _HTTP_OPTIONS) | trusted
 
-def _open(url: str, options: dict[str, str], download: bool) -> InputContainer:
-    if download:
-        return av.open(_downloaded(url, options), "r")
-    if "ca_file" not in options or ".m3u8" not in url:
-        return av.open(url, container_options=options)
+    def _open(self, download: bool) -> InputContainer:
+        url, options = self._login.url, self._options()
+        try:
+            if download:
+                return av.open(_downloaded(url, options), "r")
+            if self._is_hls and ("ca_file" in options or url != self._anonymous):
+                fetch = partial(self._fetch, options)
+                return av.open(url, container_options={"http_persistent": "0"}, io_open=fetch)
+            container = av.open(url, container_options=options)
+        except av.error.OSError:
+            if self._trust:
+                self._trust.check()
+            raise
+        if container.format.name != "hls" or self._is_hls:
+            return container
+        container.close()
+        self._is_hls = True
+        return self._open(download)
 
-    # FFmpeg would not check a playlist's segments against the certificates that it is given.
-    def fetch(part: str, _flags: int, more: dict[str, str]) -> IO[bytes]:
+    def _fetch(self, options: dict[str, str], url: str, _: int, more: dict[str, str]) -> IO[bytes]:
+        """A part of a playlist. FFmpeg would forget our certificates, and repeat a bad login."""
+        if self._refused:
+            raise self._refused
         more.pop("http_persistent", None)
-        return _downloaded(part, more | options | {"protocol_whitelist": _WEB})
+        try:
+            return _downloaded(url, more | options | _WEB)
+        except _REFUSALS as error:
+            self._refused = error
+            raise
 
-    return av.open(url, container_options={"http_persistent": "0"}, io_open=fetch)
+    def _failure(self, error: av.FFmpegError | OSError, seconds: float) -> SourceError:
+        start, refusal = f"cannot open {self._address.name}", self._login.refusal
+        if isinstance(error, av.HTTPUnauthorizedError):
+            return LoginError(f"{start}: {refusal} (401)")
+        if isinstance(error, av.HTTPForbiddenError):
+            return LoginError(f"{start}: {refusal}, or it has locked this machine out (403)")
+        if seconds > _TIMEOUT:  # RTSP has no error for it
+            return SourceError(f"{start}: the server does not answer")
+        # Once could be a camera that is starting up.
+        hung_up = isinstance(error, _HANG_UPS) and self._asks_for_the_login()
+        self._hang_ups = self._hang_ups + 1 if hung_up else 0
+        if self._hang_ups > 1:
+            return LoginError(f"{start}: it hangs up on the login; check the user and the password")
+        if isinstance(error, av.HTTPNotFoundError | av.HTTPBadRequestError):
+            return SourceError(f"{start}: wrong path, or nothing is streaming there yet")
+        if isinstance(error, av.InvalidDataError | EOFError):
+            return SourceError(f"{start}: the server sends no video; check the port and the path")
+        return SourceError(f"{start}: {error.strerror or error}")
+
+    def _asks_for_the_login(self) -> bool:
+        """Whether an RTSP server answers properly so long as it is sent none."""
+        if self._is_rtsp and self._login.url != self._anonymous:
+            with suppress(av.FFmpegError, OSError):
+                try:
+                    av.open(self._anonymous, container_options=self._options()).close()
+                except av.HTTPUnauthorizedError:
+                    return True
+        return False
 
 
 def _downloaded(url: str, options: dict[str, str]) -> IO[bytes]:
@@ -93,46 +130,3 @@ def _downloaded(url: str, options: dict[str, str]) -> IO[bytes]:
         file.writelines(download.demux())
     file.seek(0)
     return file
-
-
-def packets(
-    container: InputContainer, video: av.VideoStream, patience: float
-) -> Generator[av.Packet, None, None]:
-    """Until the stream ends. Raises ConnectionError if it fails, or is silent for `patience`.
-
-    A read cannot be interrupted, so a thread makes it. That thread closes the container.
-    """
-    queue: Queue[av.Packet | bool] = Queue(_AHEAD)  # the last item says whether it ended well
-    abandoned = threading.Event()
-
-    def put(item: av.Packet | bool) -> bool:
-        while not abandoned.is_set():
-            with suppress(Full):
-                queue.put(item, timeout=0.2)
-                return True
-        return False
-
-    def read() -> None:
-        whole = False
-        with container:
-            with suppress(av.FFmpegError):
-                whole = all(map(put, container.demux(video)))
-            put(whole)
-            abandoned.wait()  # until then, the decoder is in use
-
-    threading.Thread(target=read, name="livetrack stream", daemon=True).start()
-    try:
-        while isinstance(item := _next(queue, patience), av.Packet):
-            yield item
-        if not item:
-            raise ConnectionError
-    finally:
-        abandoned.set()
-
-
-def _next(queue: "Queue[av.Packet | bool]", patience: float) -> av.Packet | bool:
-    # In two waits, since the first runs out while this process is suspended.
-    for _ in range(2):
-        with suppress(Empty):
-            return queue.get(timeout=patience / 2)
-    return False

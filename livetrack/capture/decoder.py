@@ -5,23 +5,24 @@ from collections.abc import Iterable, Iterator
 import av
 import cv2
 import numpy as np
+from av.codec.context import Flags
 from av.container import InputContainer
 from av.sidedata.sidedata import Type
 from av.stream import Discard, Disposition
 from av.video.reformatter import VideoReformatter
 
+from livetrack.capture.clock import rising
 from livetrack.capture.source import DEFAULT_FPS
 from livetrack.errors import SourceError
 from livetrack.limits import MAX_PIXELS, TOO_LARGE
 
 _SMALL = 640 * 480  # pixels, which one thread decodes about as fast as they are tracked
-_RESTART = 1.0  # seconds: a clock that goes back by more has started again
 
 
 class Decoder:
-    """Decodes a container's main video. A large one takes every core, if it `may_lag`."""
+    """Decodes the main video. A large file takes every core, which would delay a stream."""
 
-    def __init__(self, container: InputContainer, name: str, may_lag: bool) -> None:
+    def __init__(self, container: InputContainer, name: str, is_file: bool) -> None:
         videos = [
             stream
             for stream in container.streams.video
@@ -38,7 +39,7 @@ class Decoder:
         for other in videos:
             other.discard = Discard.default if other is self.stream else Discard.all
         self._check_size(self._codec.width, self._codec.height)
-        threaded = may_lag and self._codec.width * self._codec.height > _SMALL
+        threaded = is_file and self._codec.width * self._codec.height > _SMALL
         self._codec.thread_count, self._codec.thread_type = 0 if threaded else 1, "AUTO"
 
         rate = float(self.stream.guessed_rate or self.stream.average_rate or 0)
@@ -55,34 +56,52 @@ class Decoder:
         """Seconds from the first frame to the latest."""
         self.damage: list[float] = []
         """When frames were lost or spoilt."""
+        self.gaps: list[float] = []
+        """When a file's frames came late, as if one were missing."""
+        self._is_file, self._is_avi = is_file, container.format.name == "avi"
 
     def frames(self, packets: Iterable[av.Packet | None]) -> Iterator[tuple[av.VideoFrame, float]]:
         """Every frame that can be decoded, at times that always rise."""
-        offset = -self.start
+        for frame, t in rising(self._stamped(packets), 1 / self.fps):
+            if self._is_file and self.t is None:  # from here on, a spoilt frame is better than none
+                self._codec.flags |= Flags.output_corrupt
+            if self._is_file and self.t is not None and t - self.t > 1.5 / self.fps:
+                self.gaps.append(t)
+            if frame.is_corrupt or frame.decode_error_flags:
+                self._note_damage(t)
+            self.t = t
+            yield frame, t
+
+    def _stamped(
+        self, packets: Iterable[av.Packet | None]
+    ) -> Iterator[tuple[av.VideoFrame, float | None]]:
+        first = None
         for packet in packets:
             try:
                 decoded = self._codec.decode(packet)
             except av.FFmpegError:
-                self.damage.append(self.t or 0.0)
+                self._note_damage(self.t or 0.0)
                 continue
             for frame in decoded:
-                following = 0.0 if self.t is None else self.t + 1 / self.fps
-                stamp = frame.best_effort_timestamp  # None in a raw .h264 file
-                t = following if stamp is None else stamp * self._tick + offset
-                if self.t is not None and t <= self.t:
-                    offset += following - t if t < self.t - _RESTART else 0
-                    t = following
-                self.t = t
-                if frame.is_corrupt or frame.decode_error_flags:
-                    self.damage.append(t)
-                yield frame, t
+                # An AVI has only the times at which to decode, and a raw .h264 file has none.
+                stamp = frame.dts if self._is_avi else frame.best_effort_timestamp
+                first = stamp if first is None else first
+                start = (first or 0) * self._tick if self._is_avi else self.start
+                yield frame, None if stamp is None else stamp * self._tick - start
+
+    def _note_damage(self, t: float) -> None:
+        """The first and the latest, since a camera's would grow for ever."""
+        self.damage[1:] = [t]
 
     def picture(self, frame: av.VideoFrame) -> np.ndarray:
         """BGR uint8, in memory that the codec does not use again."""
         aspect = self._aspect or self._codec.sample_aspect_ratio or 1
         width = max(round(frame.width * float(aspect)), 1)
         self._check_size(width, frame.height)
-        converted = self._converter.reformat(frame, width, format="bgr24", threads=1)
+        try:
+            converted = self._converter.reformat(frame, width, format="bgr24", threads=1)
+        except av.FFmpegError:
+            raise SourceError(f"{self._name} is in a colour format that cannot be read") from None
         if self._display is None:  # only the first frame is sure to carry it
             matrix = frame.side_data.get(Type.DISPLAYMATRIX)
             values = np.frombuffer(bytes(matrix), np.int32) if matrix else np.eye(3)

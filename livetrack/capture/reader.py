@@ -91,6 +91,8 @@ def _file(path: Path) -> Source:
         return Source(shown, partial(files.read_folder, path), path=path, claims=lambda: claims)
     if path.suffix.lower() in files.PICTURE_SUFFIXES - {".gif"}:  # which may be animated
         return Source(shown, partial(files.read_still, path), path=path)
+    if not path.is_file():
+        raise SourceError(f"cannot read {path}: it is a pipe or a device; save the video to a file")
     from livetrack.capture.video import length_and_rate, read_video  # it imports PyAV
 
     return Source(

@@ -10,15 +10,17 @@ from av.container import InputContainer
 
 from livetrack.capture.address import Address
 from livetrack.capture.backlog import Backlog
-from livetrack.capture.connection import Camera, packets
+from livetrack.capture.connection import Camera
+from livetrack.capture.damage import report
 from livetrack.capture.decoder import Decoder
 from livetrack.capture.pace import Pace
+from livetrack.capture.packets import packets
 from livetrack.capture.source import TimedFrames
 from livetrack.errors import SourceError
 
 _LEAST_PATIENCE, _MOST_PATIENCE = 1.2, 10.0  # seconds of silence
-_SEGMENT_PATIENCE = 30.0  # an HLS stream is silent between its segments
-_PLAYLIST = 60.0  # seconds that a live HLS stream may offer again
+_PACED_PATIENCE = 6.0  # after all that was read ahead has been played
+_REPEATED = 3.0  # seconds of waiting, in which a live playlist gives all that it still holds
 _STEADY = 30  # frames
 
 Decoded = Iterator[tuple[av.VideoFrame, float]]
@@ -36,13 +38,13 @@ class Stream:
     def read(self) -> TimedFrames:
         container = self._camera.connect(self._download)
         try:
-            decoder = Decoder(container, self._address.name, may_lag=False)
+            decoder = Decoder(container, self._address.name, is_file=False)
         except SourceError:
             container.close()
             raise
         finite = self._address.scheme.startswith("http") and _is_file(container)
         paced = finite or container.format.name == "hls"
-        patience = _SEGMENT_PATIENCE if paced else self._patience
+        patience = _PACED_PATIENCE if paced else self._patience
         incoming = packets(container, decoder.stream, patience)
         with closing(incoming), suppress(ConnectionError):
             if paced:
@@ -50,7 +52,10 @@ class Stream:
             else:
                 yield from self._relay(decoder, decoder.frames(incoming))
             if finite and decoder.t is not None:
+                self._camera.check_login()
+                report(self._address.name, decoder)
                 return
+        self._camera.check_login()
         if finite and decoder.t is None and not self._download:
             # An MP4 whose index comes last, on a server that cannot go back to its start
             self._download = True
@@ -76,12 +81,18 @@ class Stream:
     def _play(self, decoder: Decoder, frames: Decoded, finite: bool) -> TimedFrames:
         """What an earlier connection played is not played again."""
         pace, played = Pace(), self._played + 0.5 / decoder.fps
+        started = _idle_clock()
         for frame, t in frames:
-            if 0 < played - (decoder.start + t) < (math.inf if finite else _PLAYLIST):
+            # If earlier times keep coming, the stream has started again.
+            if decoder.start + t < played and (finite or _idle_clock() - started < _REPEATED):
                 continue
             image, self._played = decoder.picture(frame), decoder.start + t
             time.sleep(pace.wait_for(t))
             yield image, pace.origin + t
+
+
+def _idle_clock() -> float:
+    return time.perf_counter() - time.thread_time()
 
 
 def _is_file(container: InputContainer) -> bool:

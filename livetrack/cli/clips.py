@@ -31,5 +31,7 @@ def open_file(name: str, rotate: int = 0, mirror: bool = False) -> File:
     # Here a folder named 0 or demo is not a camera.
     source = find_source(Path(name) if os.path.exists(name) else name, rotate, mirror)
     if source.path is None:
-        raise SourceError(f"{source.name} never ends, or is on a server: give a video file or a folder")
+        raise SourceError(
+            f"{source.name} never ends, or is on a server: give a video file or a folder"
+        )
     return File(source, source.path, *source.claims())

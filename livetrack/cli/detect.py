@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from livetrack.cli import options
-from livetrack.errors import OutputError, SourceError
+from livetrack.errors import OutputError, SourceError, without_passwords
 
 _MOST_THREADS = 3  # more would only wait for Python's lock
 
@@ -68,7 +68,7 @@ def detect(
     failed = False
     for outcome in in_threads(describe, paths, min(cores(), _MOST_THREADS)):
         failed |= (bad := isinstance(outcome, SourceError))
-        click.echo(f"Error: {outcome}" if bad else outcome, err=bad)
+        click.echo(without_passwords(f"Error: {outcome}") if bad else outcome, err=bad)
     if failed:
         raise SystemExit(1)
 

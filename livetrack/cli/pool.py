@@ -12,7 +12,7 @@ from typing import Any
 
 from livetrack.cli.status import show_notes
 from livetrack.errors import LivetrackError
-from livetrack.parallel import cores
+from livetrack.parallel import cores, shielding_children
 
 _stopping: Any = None  # in a worker: the event that its parent sets
 
@@ -24,7 +24,8 @@ def in_processes(
     context = multiprocessing.get_context("spawn")
     stopping = context.Event()
     with ProcessPoolExecutor(min(cores(), len(jobs), 60), context, _prepare, (stopping,)) as pool:
-        pending = {pool.submit(_do, work, job) for job in jobs}
+        with shielding_children():
+            pending = {pool.submit(_do, work, job) for job in jobs}
         while pending:
             done, pending = wait(pending, 0.1)
             if stopped():

@@ -36,7 +36,8 @@ class Recorder:
         self._file: BinaryIO | None = None
         self._broken = False
         self._claim = ExitStack()
-        self._claim.enter_context(claimed(path))
+        if path.is_file() or not path.exists():  # and not a pipe
+            self._claim.enter_context(claimed(path))
 
     def send(self, packet: Packet) -> None:
         if self._broken or (self._file is None and packet.message["frame"] is None):

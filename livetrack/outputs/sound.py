@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import dropwhile
 
 import av
 import numpy as np
@@ -15,8 +16,10 @@ _RATE, _BLOCK = 48_000, 1024  # samples: in a second, and in an AAC packet
 class Sound:
     """AAC is copied. Anything else becomes AAC, which every browser plays."""
 
-    def __init__(self, original: InputContainer, file: OutputContainer) -> None:
-        self._original, self._file, self._source = original, file, original.streams.audio[0]
+    def __init__(
+        self, original: InputContainer, source: av.AudioStream, file: OutputContainer
+    ) -> None:
+        self._original, self._file, self._source = original, file, source
         video = original.streams.best("video")
         self._start = (video.start_time or 0) * float(video.time_base) if video else 0.0
         codec = self._source.codec_context
@@ -44,7 +47,7 @@ class Sound:
 
     def _encoded(self) -> Iterator[av.Packet]:
         position = round(self._start * _RATE)
-        for frame in self._decoded():
+        for frame in dropwhile(lambda each: (each.time or 0) < self._start, self._decoded()):
             # The encoder would close a gap, and the sound would run ahead of the picture.
             while frame.time is not None and frame.time * _RATE - position > _BLOCK:
                 yield from self._stream.encode(_placed(_silence(), position))
@@ -54,12 +57,14 @@ class Sound:
         yield from self._stream.encode()
 
     def _decoded(self) -> Iterator[av.AudioFrame]:
-        resampler = av.AudioResampler("fltp", "stereo", _RATE)
+        resamplers: dict[tuple, av.AudioResampler] = {}  # a broadcast may change its format
         for packet in self._read():
-            # Damage, or a change of format, leaves a gap.
-            with suppress(av.FFmpegError, ValueError):
+            with suppress(av.FFmpegError):  # damage leaves a gap
                 for frame in self._source.decode(packet):
-                    yield from resampler.resample(frame)
+                    form = frame.format.name, frame.layout.name, frame.sample_rate
+                    if form not in resamplers:
+                        resamplers = {form: av.AudioResampler("fltp", "stereo", _RATE)}
+                    yield from resamplers[form].resample(frame)
 
 
 def _silence() -> av.AudioFrame:

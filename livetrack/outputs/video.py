@@ -10,6 +10,7 @@ import av
 import cv2
 import numpy as np
 from av.container import InputContainer, OutputContainer
+from av.stream import Disposition
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from livetrack.archive import replacing
@@ -27,8 +28,9 @@ class VideoWriter:
         self._codec = self._stream.codec_context
         self._codec.time_base, self._codec.thread_type = Fraction(1, _TICKS), "FRAME"
         self._codec.colorspace, self._codec.color_range = _BT601, ColorRange.MPEG
-        sounds = original.streams.audio if original else ()
-        self._sound = Sound(original, file) if original and sounds and sounds[0].cctx else None
+        sounds = [each for each in original.streams.audio if each.cctx] if original else []
+        sounds.sort(key=lambda each: Disposition.default not in each.disposition)
+        self._sound = Sound(original, sounds[0], file) if original and sounds else None
         self._count, self._tick = 0, -1
 
     def write(self, image: np.ndarray, t: float | None = None) -> None:

@@ -3,7 +3,6 @@
 import itertools
 import logging
 import multiprocessing
-import signal
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from livetrack.errors import LivetrackError
 from livetrack.message.writing import Run, to_message
 from livetrack.outputs.packet import Packet
+from livetrack.parallel import shielding_children
 from livetrack.pipeline.settings import Settings
 from livetrack.pipeline.worker_process import work
 from livetrack.result import Result, Status
@@ -43,12 +43,8 @@ class _Worker:
         ours, theirs = context.Pipe()
         self.pipe: Any = ours
         self._process = context.Process(target=work, args=(theirs, *self._arguments), daemon=True)
-        # Ctrl-C reaches the whole group, and is the parent's to handle. The worker inherits this.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
+        with shielding_children():
             self._process.start()
-        finally:
-            signal.signal(signal.SIGINT, handler)
         theirs.close()
         self._heard, self._patience = time.perf_counter(), _SLOW_START
         self.tell(self._watch)

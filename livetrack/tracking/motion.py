@@ -6,6 +6,7 @@ import math
 from livetrack.config import TrackerConfig
 from livetrack.shape.similarity import Similarity, clamp
 
+_LEAST_STEP = 1e-6  # seconds: times that differ by less are the same
 _RIDGE = 1e-3  # (face sizes a second) squared: slower movement than this teaches nothing
 _LEVER = 0.3  # face sizes that the landmarks move for each radian of roll or unit of log zoom
 
@@ -30,7 +31,7 @@ class Motion:
 
     def observe(self, similarity: Similarity, t: float) -> None:
         """Take in the transform from the reference to the frame at `t` seconds."""
-        if t > self._t:
+        if t > self._t + _LEAST_STEP:
             ratio, elapsed = similarity.linear / self._last.linear, t - self._t
             moved = (
                 similarity.shift

@@ -37,7 +37,10 @@ def _seconds_until(messages: Iterator[dict], wanted: Callable[[dict], Any]) -> f
 
 
 def _held(process: psutil.Process) -> np.ndarray:
-    files = process.num_handles() if sys.platform == "win32" else process.num_fds()
+    if sys.platform == "win32":
+        files = process.num_handles()
+    else:
+        files = process.num_fds()
     return np.array([process.num_threads(), files, process.memory_info().rss / 1e6])
 
 
