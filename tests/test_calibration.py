@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import livetrack
-from livetrack.behaviour.calibration import MOVES
+from livetrack.behaviour.calibration import MOVES, Calibration
 from livetrack.capture.demo import Puppet
 from livetrack.cli import main
 from tests.support import command, follow, write_video
@@ -102,3 +102,11 @@ def test_a_newer_profile_is_refused(tmp_path):
     (tmp_path / "p.json").write_text('{"version": 2}')
     with pytest.raises(livetrack.ProfileError, match="format version 2"):
         livetrack.Tracker(profile=tmp_path / "p.json")
+
+
+def test_a_rest_that_fails_is_reported_at_once(demo_frames):
+    tracker, calibration = livetrack.Tracker(), Calibration(live=False)
+    with pytest.raises(livetrack.ProfileError, match="begin at rest"):
+        for number, frame in enumerate(demo_frames[130:]):
+            calibration.watch(tracker.update(frame, number / 30), tracker.people)
+    assert number <= 61

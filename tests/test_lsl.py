@@ -139,5 +139,5 @@ def test_without_pylsl_it_names_the_extra(tmp_path, endpoint):
     (tmp_path / "pylsl.py").write_text("raise ModuleNotFoundError('pylsl')")
     there = os.environ | {"PYTHONPATH": str(tmp_path)}
     done = command("run", "demo", "--lsl", "--bind", endpoint, env=there)
-    assert (done.returncode, 'pip install "livetrack[lsl]"' in done.stderr) == (1, True)
+    assert (done.returncode, "pip install pylsl" in done.stderr) == (1, True)
     assert "Traceback" not in done.stderr

@@ -49,12 +49,13 @@ def report(clip: Clip, regions: dict[str, Components], method: str) -> str:
 <title>{title}: livetrack analysis</title><style>{_STYLE}</style>
 <h1>{title}</h1>
 <p>{len(clip.t)} frames in {clip.t[-1] - clip.t[0]:.1f} s, {len(clip.seen)} with a face.
-Aligned from {start}; components by {method}. Each chart has the slowest active component first.
+Aligned from {start}; components by {method}. In each chart, the components that move most come
+first, in order of slowness: a smaller value is slower.
 0 is the neutral face, and a unit is about 1% of the distance between the eye corners, or of the
 size of an object that is not a face.</p>
 <p>{keys}</p>
-<p>The tables give the second at which each expression enters each phase, and its peak size. An
-onset counts from when the feature passes a threshold. A dash is a phase that was not seen.</p>
+<p>The tables give the second at which each expression enters each phase, and its peak, which is
+the norm of all four lines. An onset counts from when the feature passes a threshold. A dash is a phase that was not seen.</p>
 {"".join(_section(clip, name, components) for name, components in regions.items())}
 <h2>Basis images</h2><p>The joint fit's mean texture and its strongest components.</p>
 {"".join(images)}
@@ -102,9 +103,9 @@ def _section(clip: Clip, name: str, components: Components) -> str:
         _figure(_texture(clip, image), f"{name}_{k}") for k, image in enumerate(components.images)
     ]
     which = (
-        f"The highest {len(shown)} of {len(apexes)} apexes"
+        f"The peaks of the highest {len(shown)} of {len(apexes)} apexes"
         if len(shown) < len(apexes)
-        else "Apexes"
+        else "The peak of each apex"
     )
     legend = "".join(
         f'<span style="color:{colour}">━ {escape(line.label)}</span>'

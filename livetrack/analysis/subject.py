@@ -48,7 +48,8 @@ class Subject(NamedTuple):
         elif headcount.most > 1:
             log.warning(
                 f"{name} shows {headcount.most} faces at once, and only one was analysed; choose "
-                f"with {self.option}, by the ids that `track --max-faces {headcount.most}` gives"
+                f"with {self.option}, by the ids that `track --max-faces {headcount.most}` "
+                "draws in an .mp4"
             )
         elif len(spans) > 1:
             log.warning(

@@ -44,6 +44,14 @@ def _usual_ranges() -> np.ndarray:
     return ranges
 
 
+def _rest_of(readings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each axis's level at rest, and how far it wanders there."""
+    wander = np.ptp(np.quantile(readings, [0.2, 0.8], axis=0), axis=0)
+    if (wander > _RESTLESS * _usual_ranges()[0])[_PART != 1].any():  # blinking is allowed
+        raise ProfileError(f"the face moved in the first {REST_TIME:.0f} s: begin at rest")
+    return np.median(readings, axis=0), wander
+
+
 def profile_of(t: np.ndarray, readings: np.ndarray) -> Profile:
     """From (frames,) seconds and (frames, axes) readings that begin with the face at rest."""
     resting, usual = t - t[0] < REST_TIME, _usual_ranges()
@@ -51,10 +59,7 @@ def profile_of(t: np.ndarray, readings: np.ndarray) -> Profile:
         raise ProfileError(
             f"it needs {REST_TIME:.0f} s of the face at rest, and then its movements"
         )
-    rest = np.median(readings[resting], axis=0)
-    wander = np.ptp(np.quantile(readings[resting], [0.2, 0.8], axis=0), axis=0)
-    if (wander > _RESTLESS * usual[0])[_PART != 1].any():  # blinking is allowed
-        raise ProfileError(f"the face moved in the first {REST_TIME:.0f} s: begin at rest")
+    rest, wander = _rest_of(readings[resting])
     count = min(max(round(_HELD / np.median(np.diff(t))), 1), len(t))
     away = np.stack([readings - rest, rest - readings], axis=1)  # (frames, up and down, axes)
     held = np.lib.stride_tricks.sliding_window_view(away, count, axis=0).min(axis=3)
@@ -115,6 +120,9 @@ class Calibration:
         readings = next((person.readings for person in people if person.id == self._id), None)
         in_full_view = face and None not in face.signals.values()
         if readings is not None and in_full_view and self._elapsed >= 0:
+            # Say so now if the rest has failed, and not after every movement.
+            if self._times and self._times[-1] < self._times[0] + REST_TIME <= t:
+                _rest_of(np.array(self._readings))
             self._times.append(t)
             self._readings.append(readings)
         return False

@@ -28,17 +28,18 @@ from livetrack.limits import MAX_FACES
     type=click.Choice(["arca", "sfa", "orthogonal-sfa"]),
     default="arca",
     show_default=True,
+    help="How to find each region's components.",
 )
 @click.option(
     "--face",
     type=click.IntRange(1),
     metavar="ID",
-    help="Whom to analyse, by the id that `track --max-faces` gives.",
+    help="Whom to analyse, by the id drawn in `track`'s .mp4. A .csv's face_id is 1 less.",
 )
 @click.option(
     "--max-faces",
     type=click.IntRange(1, MAX_FACES),
-    help="With --face: what `track` was given, if that left some faces out.",
+    help="With --face: the --max-faces that `track` was given, if that left some faces out.",
 )
 @options.min_face
 @options.overwrite
@@ -58,7 +59,7 @@ def analyze(
     mirror: bool,
     model: Path | None,
 ) -> None:
-    """Fit ARCA to the whole of CLIP, and report its slow features and phases."""
+    """Report the slow features and phases of CLIP, by autoregressive component analysis."""
     from livetrack.analysis import outputs
     from livetrack.analysis.clip import read_clip
     from livetrack.analysis.components import components_of

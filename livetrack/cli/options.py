@@ -52,7 +52,8 @@ min_face = click.option(
     "--min-face",
     type=Number(LEAST_MIN_FACE, 10_000),
     metavar="PIXELS",
-    help="The smallest face to find, between its outer eye corners. Less is slower.  [default: 30]",
+    help="The smallest face to find, between its outer eye corners. "
+    "By default faces are found reliably from 30, and smaller ones are kept too.",
 )
 rotate = click.option(
     "--rotate",

@@ -19,6 +19,7 @@ _JOINING = 0.4  # seconds in which subscribers that are waiting try to connect a
     "--speed",
     type=options.Number(0.01),
     default=1.0,
+    show_default=True,
     help="How many times the recorded pace; `inf` is as fast as possible.",
 )
 @click.option("--loop", is_flag=True, help="Start again at the end, as a new run.")

@@ -28,7 +28,8 @@ log = logging.getLogger("livetrack")
     required=True,
     multiple=True,
     metavar="OUTPUT",
-    help="A .jsonl, .csv, .npz or .mp4 to write; {name} stands for each FILE's. May be repeated.",
+    help="A .jsonl, .csv, .npz or .mp4 to write; "
+    "{name} stands for each FILE's name, without its extension. May be repeated.",
 )
 @options.overwrite
 @options.tracking

@@ -15,7 +15,7 @@ from livetrack.outputs.packet import Packet
 try:
     import pylsl
 except ImportError:
-    raise OutputError('--lsl needs pylsl: pip install "livetrack[lsl]"') from None
+    raise OutputError("--lsl needs pylsl: pip install pylsl") from None
 except RuntimeError as error:
     raise OutputError(f"--lsl cannot load liblsl: {error}") from None
 

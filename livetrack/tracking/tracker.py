@@ -50,7 +50,8 @@ class Tracker:
         The thresholds, for experiments. Their names may change in any release.
     min_face : float, optional
         The smallest face to find, in pixels between its outer eye corners. By default,
-        faces are found from 30. Less costs time; more saves it, and leaves out small faces.
+        faces are found reliably from 30, and smaller ones are kept too. With a value, faces
+        under three quarters of it are left out. A smaller value costs time.
     """
 
     def __init__(

@@ -76,7 +76,7 @@ class Source {
     if (status === "ended") return ["ended", "The source has ended, or the tracker was stopped."];
     if (!isConnected) return ["offline", "The tracker went away without a word: it crashed, was killed, or cannot be reached. Trying again."];
     if (status === "connecting") return [status, "Waiting for the first frame."];
-    if (status === "reconnecting") return [status, `The source was lost${cause ? `: ${cause}` : ""}. Trying again.`];
+    if (status === "reconnecting") return [status, `No frames are coming${cause ? `: ${cause}` : ""}. Trying again.`];
     const silence = performance.now() - this.pictured;
     return silence > STALE_AFTER ? ["stale", `No frame has come for ${Math.round(silence / 1000)} s.`] : ["live", ""];
   }

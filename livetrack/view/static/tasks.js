@@ -37,7 +37,7 @@ class Tasks {
 
   isLive() {
     const { state } = this.view();
-    if (state !== "live") this.say(`Nothing was done: the source is not live (${state}).`, false);
+    if (state !== "live") this.say(`Nothing was done: the source was not live (${state}).`, false);
     return state === "live";
   }
 
