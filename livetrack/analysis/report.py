@@ -55,7 +55,8 @@ first, in order of slowness: a smaller value is slower.
 size of an object that is not a face.</p>
 <p>{keys}</p>
 <p>The tables give the second at which each expression enters each phase, and its peak, which is
-the norm of all four lines. An onset counts from when the feature passes a threshold. A dash is a phase that was not seen.</p>
+the norm of all four lines. An onset counts from when the feature passes a threshold.
+A dash is a phase that was not seen.</p>
 {"".join(_section(clip, name, components) for name, components in regions.items())}
 <h2>Basis images</h2><p>The joint fit's mean texture and its strongest components.</p>
 {"".join(images)}

@@ -3,24 +3,13 @@
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 import click
 
 from livetrack.cli import console
-from livetrack.cli.analyze import analyze
-from livetrack.cli.calibrate import calibrate
-from livetrack.cli.cameras import cameras
-from livetrack.cli.detect import detect
-from livetrack.cli.keys import keys
-from livetrack.cli.listen import listen
-from livetrack.cli.replay import replay
-from livetrack.cli.run import run
 from livetrack.cli.status import show_notes
-from livetrack.cli.sync import sync
-from livetrack.cli.teach import teach
-from livetrack.cli.track import track
-from livetrack.cli.train import train
 from livetrack.errors import LivetrackError, without_passwords
 from livetrack.limits import MAX_PIXELS
 
@@ -34,23 +23,16 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",  # NumPy uses Apple's library on macOS
 }
-_COMMANDS = [
-    run,
-    listen,
-    track,
-    replay,
-    detect,
-    train,
-    analyze,
-    sync,
-    teach,
-    calibrate,
-    cameras,
-    keys,
-]
+_COMMANDS = "analyze calibrate cameras detect keys listen replay run sync teach track train"
 
 
 class _Commands(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """The real one, from its module. Those in `commands` are only names."""
+        if cmd_name not in self.commands:
+            return None
+        return getattr(import_module(f"livetrack.cli.{cmd_name}"), cmd_name)
+
     def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
         if args is None:  # the process is ours, and not that of a program which calls us
             console.print_any_text()
@@ -70,7 +52,7 @@ class _Commands(click.Group):
             raise click.UsageError(without_passwords(error.format_message()), error.ctx) from None
 
 
-@click.group(cls=_Commands, commands=_COMMANDS)
+@click.group(cls=_Commands, commands=[click.Command(name) for name in _COMMANDS.split()])
 @click.version_option(package_name="livetrack")
 def main() -> None:
     """A real-time face tracker. Try `livetrack run demo --view`."""
