@@ -121,7 +121,9 @@ def test_a_person_is_chosen_by_click_or_key_and_has_panels_of_their_own(studio, 
         return np.hstack([portrait[:, 170:490], Puppet().pose(jaw=jaw)[:480, 100:420]])
 
     live = studio(pair(0), max_faces=2)
-    live.play([pair(0)] * 20 + [pair(1)] * 15)
+    for picture in [pair(0)] * 7 + [pair(1)] * 5:  # a few at a time, since a tab may skip frames
+        live.play([picture] * 3)
+        page.wait_for_function("t => choice.source?.frame?.t >= t", arg=live.packet.message["t"])
     resting, gaping = sorted(live.packet.message["faces"], key=lambda face: face["landmarks"][0])
     box, who = page.locator("#tiles canvas").bounding_box(), page.locator("#slow-panel .who")
     expect(page.locator("#people button")).to_have_count(2)
