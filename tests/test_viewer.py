@@ -116,14 +116,22 @@ def test_the_mesh_is_made_only_for_a_tab_that_watches(
     assert bool(made) == ("mesh" in live.packet.message["faces"][0]) == asked_for
 
 
+NOTE_TIMES = """
+    const parse = JSON.parse;
+    JSON.parse = (text) => ((value) => ((window.lastTime = value.t), value))(parse(text));
+"""
+
+
 def test_a_person_is_chosen_by_click_or_key_and_has_panels_of_their_own(studio, page, portrait):
     def pair(jaw):
         return np.hstack([portrait[:, 170:490], Puppet().pose(jaw=jaw)[:480, 100:420]])
 
+    page.add_init_script(NOTE_TIMES)
     live = studio(pair(0), max_faces=2)
     for picture in [pair(0)] * 7 + [pair(1)] * 5:  # a few at a time, since a tab may skip frames
         live.play([picture] * 3)
-        page.wait_for_function("t => choice.source?.frame?.t >= t", arg=live.packet.message["t"])
+        t = live.packet.message["t"]
+        page.wait_for_function("t => window.lastTime >= t", arg=t)
     resting, gaping = sorted(live.packet.message["faces"], key=lambda face: face["landmarks"][0])
     box, who = page.locator("#tiles canvas").bounding_box(), page.locator("#slow-panel .who")
     expect(page.locator("#people button")).to_have_count(2)
