@@ -2,7 +2,7 @@
 
 import threading
 
-import numpy  # noqa: F401  (its BLAS must be loaded to be found)
+import cv2  # noqa: F401  (its BLAS and NumPy's must be loaded to be found)
 from threadpoolctl import ThreadpoolController
 
 
@@ -13,8 +13,7 @@ class _OneBlasThread:
     """
 
     def __init__(self) -> None:
-        libraries = ThreadpoolController().select(user_api="blas").lib_controllers
-        self._libraries = [library for library in libraries if "opencv" not in library.filepath]
+        self._libraries = ThreadpoolController().select(user_api="blas").lib_controllers
         self._lock = threading.Lock()
         self._users = 0
 
