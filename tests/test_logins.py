@@ -140,11 +140,23 @@ def test_a_camera_that_hangs_up_on_a_login_is_not_tried_for_ever(endpoint):
 
 @needs("ffmpeg")
 @pytest.mark.parametrize("locked", [0, 2])
-def test_a_playlist_whose_segments_refuse_the_login_spends_one(video, tmp_path, locked):
+def test_a_playlist_whose_segments_refuse_the_login_spends_one(video, tmp_path, locked, capfd):
     converted(video, tmp_path / "a.m3u8", "-g 5 -f hls -hls_time 0.1 -hls_list_size 0")
     with web_server(tmp_path, locked=locked) as server, pytest.raises(LoginError, match="wrong"):
-        list(find_source(f"http://me:wrong@{server.place}/a.m3u8").read())
-    assert len(server.logins) == 1
+        list(find_source(f"http://me:hunter2@{server.place}/a.m3u8").read())
+    assert (len(server.logins), "hunter2" in "".join(capfd.readouterr())) == (1, False)
+
+
+@needs("ffmpeg")
+def test_a_playlists_missing_parts_print_no_password(video, tmp_path, capfd):
+    converted(video, tmp_path / "a.m3u8", "-g 5 -f hls -hls_time 0.1 -hls_list_size 0")
+    for number in (2, 3, 4):
+        (tmp_path / f"a{number}.ts").unlink()
+    with web_server(tmp_path) as server:
+        assert "wrong path" in refusal(f"http://me:hunter2@{server.place}/gone.m3u8")
+        assert len(list(find_source(f"http://me:hunter2@{server.place}/a.m3u8").read())) == 30
+    assert "Connection refused" in refusal(f"http://me:hunter2@{server.place}/a.m3u8")
+    assert "hunter2" not in "".join(capfd.readouterr())
 
 
 def test_detect_does_not_print_a_password():

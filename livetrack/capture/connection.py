@@ -1,5 +1,6 @@
 """Connects to a network camera, and says why that fails."""
 
+import io
 import tempfile
 import time
 from contextlib import suppress
@@ -24,7 +25,6 @@ _OPTIONS = {
 _HTTP_OPTIONS = {"rw_timeout": _OPTIONS["timeout"]}  # which a playlist's segments inherit
 _RTSP_OPTIONS = {"rtsp_flags": "prefer_tcp", "allowed_media_types": "video"}
 _WEB = {"protocol_whitelist": "http,https,tcp,tls,crypto,httpproxy"}
-_REFUSALS = (av.HTTPUnauthorizedError, av.HTTPForbiddenError)
 _HANG_UPS = (av.InvalidDataError, EOFError, ConnectionResetError)
 
 
@@ -34,7 +34,7 @@ class Camera:
         self._is_rtsp, self._is_hls = address.scheme.startswith("rtsp"), ".m3u8" in address.place
         self._anonymous = f"{address.scheme}://{address.place}"
         self._hang_ups = 0  # in a row, on being sent the login
-        self._refused: av.FFmpegError | None = None  # by a part of a playlist
+        self._fetch_error: av.FFmpegError | OSError | None = None  # of a part of a playlist
         self._trust = None
         if address.encrypted:
             from livetrack.capture.certificate import Trust  # ssl is slow to import
@@ -43,21 +43,21 @@ class Camera:
 
     def connect(self, download: bool = False) -> InputContainer:
         """Spends at most one login that is refused. With `download`, it fetches a whole file."""
-        asked, self._refused = time.perf_counter(), None
+        asked, self._fetch_error = time.perf_counter(), None
         try:
             container = self._open(download)
         except (av.FFmpegError, OSError) as error:
-            failure = self._failure(self._refused or error, time.perf_counter() - asked)
+            failure = self._failure(error, time.perf_counter() - asked)
         else:
             self._hang_ups = 0
             return container
         # Raised out here, so that no traceback holds FFmpeg's error, which quotes the password.
         raise failure
 
-    def check_login(self) -> None:
-        """Raises LoginError if the server has refused since `connect`."""
-        if self._refused:
-            raise self._failure(self._refused, 0)
+    def check_parts(self) -> None:
+        """Raises SourceError if a playlist was broken off. A segment may well have expired."""
+        if self._fetch_error and not isinstance(self._fetch_error, av.HTTPNotFoundError):
+            raise self._failure(self._fetch_error, 0)
 
     def _options(self) -> dict[str, str]:
         trusted = self._trust.options() if self._trust else {}
@@ -72,10 +72,11 @@ class Camera:
                 fetch = partial(self._fetch, options)
                 return av.open(url, container_options={"http_persistent": "0"}, io_open=fetch)
             container = av.open(url, container_options=options)
-        except av.error.OSError:
-            if self._trust:
+        except av.FFmpegError as error:
+            cause, self._fetch_error = self._fetch_error or error, None
+            if self._trust and isinstance(cause, av.error.OSError):
                 self._trust.check()
-            raise
+            raise cause from None
         if container.format.name != "hls" or self._is_hls:
             return container
         container.close()
@@ -83,15 +84,17 @@ class Camera:
         return self._open(download)
 
     def _fetch(self, options: dict[str, str], url: str, _: int, more: dict[str, str]) -> IO[bytes]:
-        """A part of a playlist. FFmpeg would forget our certificates, and repeat a bad login."""
-        if self._refused:
-            raise self._refused
+        """A part of a playlist. FFmpeg would forget our certificates, and repeat a bad login.
+
+        It gives nothing on a failure, since PyAV would print an error from here, password and all.
+        """
         more.pop("http_persistent", None)
         try:
-            return _downloaded(url, more | options | _WEB)
-        except _REFUSALS as error:
-            self._refused = error
-            raise
+            if self._fetch_error is None or isinstance(self._fetch_error, av.HTTPNotFoundError):
+                return _downloaded(url, more | options | _WEB)
+        except (av.FFmpegError, OSError) as error:
+            self._fetch_error = error
+        return io.BytesIO()
 
     def _failure(self, error: av.FFmpegError | OSError, seconds: float) -> SourceError:
         start, refusal = f"cannot open {self._address.name}", self._login.refusal

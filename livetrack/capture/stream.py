@@ -52,10 +52,10 @@ class Stream:
             else:
                 yield from self._relay(decoder, decoder.frames(incoming))
             if finite and decoder.t is not None:
-                self._camera.check_login()
+                self._camera.check_parts()
                 report(self._address.name, decoder)
                 return
-        self._camera.check_login()
+        self._camera.check_parts()
         if finite and decoder.t is None and not self._download:
             # An MP4 whose index comes last, on a server that cannot go back to its start
             self._download = True
