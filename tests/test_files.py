@@ -192,6 +192,13 @@ def test_a_video_that_changes_size_and_restarts_its_clock_is_read_at_its_true_si
 
 
 @needs("ffmpeg")
+def test_the_pixels_shape_changes_in_the_same_frame_as_the_size(video, tmp_path):
+    halved = "-c:v libx264 -vf scale=320:480,setsar=2"
+    path = joined(video, tmp_path / "both.ts", "-c:v libx264", halved)
+    assert {frame.shape for frame, _ in livetrack.frames(path)} == {(480, 640, 3)}
+
+
+@needs("ffmpeg")
 def test_run_and_replay_go_on_past_a_jump_of_an_hour(video, tmp_path, endpoint):
     path = joined(video, tmp_path / "jump.ts", "-t 0.5", "-t 0.5 -output_ts_offset 3600")
     done = command("run", path, "--bind", endpoint, "--record", tmp_path / "run.jsonl")

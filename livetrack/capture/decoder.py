@@ -48,8 +48,8 @@ class Decoder:
         self.start = (self.stream.start_time or 0) * self._tick
         """Seconds on the container's clock at the first frame."""
         # The container may overrule the codec, whose ratio can change with the size.
-        aspect = self.stream.sample_aspect_ratio
-        self._aspect = aspect if aspect != self._codec.sample_aspect_ratio else None
+        self._aspect = self.stream.sample_aspect_ratio
+        self._is_overruled = bool(self._aspect) and self._aspect != self._codec.sample_aspect_ratio
         self._converter = VideoReformatter()
         self._display: np.ndarray | None = None
         self.t: float | None = None
@@ -95,8 +95,10 @@ class Decoder:
 
     def picture(self, frame: av.VideoFrame) -> np.ndarray:
         """BGR uint8, in memory that the codec does not use again."""
-        aspect = self._aspect or self._codec.sample_aspect_ratio or 1
-        width = max(round(frame.width * float(aspect)), 1)
+        codec = self._codec  # it may be some frames ahead, at another size
+        if not self._is_overruled and (codec.width, codec.height) == (frame.width, frame.height):
+            self._aspect = codec.sample_aspect_ratio
+        width = max(round(frame.width * float(self._aspect or 1)), 1)
         self._check_size(width, frame.height)
         try:
             converted = self._converter.reformat(frame, width, format="bgr24", threads=1)
