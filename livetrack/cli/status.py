@@ -62,7 +62,7 @@ class StatusLine:
         self._shown = ""
         # A console takes no text while some is selected on Windows, or after Ctrl-S elsewhere.
         self._printer = ThreadPoolExecutor(1, "livetrack status")
-        self._printing: Future[None] | None = None
+        self._printing: Future[None] = self._printer.submit(lambda: None)  # it starts the thread
         self._restart(_REFRESH)
 
     def _restart(self, interval: float) -> None:
@@ -96,7 +96,7 @@ class StatusLine:
             self._endpoint,
         )
         self._restart(_REFRESH if self._on_terminal else _REFRESH_IN_LOG)
-        if self._printing is None or self._printing.done():
+        if self._printing.done():
             self._printing = self._printer.submit(self._show, " | ".join(parts))
 
     def _show(self, text: str) -> None:
