@@ -55,9 +55,13 @@ class Camera:
         raise failure
 
     def check_parts(self) -> None:
-        """Raises SourceError if a playlist was broken off. A segment may well have expired."""
-        if self._fetch_error and not isinstance(self._fetch_error, av.HTTPNotFoundError):
-            raise self._failure(self._fetch_error, 0)
+        """Raises SourceError if a playlist was broken off."""
+        if error := self._broken_by():
+            raise self._failure(error, 0)
+
+    def _broken_by(self) -> av.FFmpegError | OSError | None:
+        """What ended a playlist. A segment that is not found may simply have expired."""
+        return None if isinstance(self._fetch_error, av.HTTPNotFoundError) else self._fetch_error
 
     def _options(self) -> dict[str, str]:
         trusted = self._trust.options() if self._trust else {}
@@ -90,7 +94,7 @@ class Camera:
         """
         more.pop("http_persistent", None)
         try:
-            if self._fetch_error is None or isinstance(self._fetch_error, av.HTTPNotFoundError):
+            if not self._broken_by():
                 return _downloaded(url, more | options | _WEB)
         except (av.FFmpegError, OSError) as error:
             self._fetch_error = error

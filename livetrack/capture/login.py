@@ -7,6 +7,7 @@ from urllib.parse import quote
 from livetrack.capture.address import Address
 from livetrack.errors import SourceError
 
+_WRONG = "wrong user name or password"
 _first_given: dict[str, Address] = {}  # the camera that each password from the environment went to
 
 
@@ -18,19 +19,23 @@ class Login(NamedTuple):
 
 
 def login_for(address: Address) -> Login:
-    user, password = address.user, address.password
     secret = os.environ.get("LIVETRACK_PASSWORD")
-    refusal = "wrong user name or password"
-    if password is None and secret is not None:
-        if _is_meant_for(address, secret):
-            user, password = user or os.environ.get("LIVETRACK_USER", ""), secret
-        else:
-            refusal = f"it needs a login. {_how_to_name(address)}"
-            user = ""
-    if not user and (secret is None or password is not None):
-        refusal = "it needs a user and a password"
-    login = f"{quote(user, safe='')}:{quote(password or '', safe='')}@" if user else ""
-    return Login(f"{address.scheme}://{login}{address.place}", refusal)
+    if address.password is not None or secret is None:
+        refusal = _WRONG if address.user else "it needs a user and a password"
+        return Login(_url(address, address.user, address.password or ""), refusal)
+    if _is_meant_for(address, secret):
+        user = address.user or os.environ.get("LIVETRACK_USER", "")
+        return Login(_url(address, user, secret), _WRONG)
+    return Login(
+        _url(address, "", ""),
+        f"it needs a login. If LIVETRACK_PASSWORD is for it, add {address.origin} to "
+        "LIVETRACK_CAMERAS",
+    )
+
+
+def _url(address: Address, user: str, password: str) -> str:
+    login = f"{quote(user, safe='')}:{quote(password, safe='')}@" if user else ""
+    return f"{address.scheme}://{login}{address.place}"
 
 
 def _is_meant_for(address: Address, secret: str) -> bool:
@@ -49,7 +54,3 @@ def _is_meant_for(address: Address, secret: str) -> bool:
             "list its cameras in LIVETRACK_CAMERAS"
         )
     return True
-
-
-def _how_to_name(address: Address) -> str:
-    return f"If LIVETRACK_PASSWORD is for it, add {address.origin} to LIVETRACK_CAMERAS"

@@ -10,7 +10,7 @@ import cv2
 
 from livetrack.capture import demo, files, webcam
 from livetrack.capture.address import Address
-from livetrack.capture.source import DEFAULT_FPS, Source, TimedFrames
+from livetrack.capture.source import DEFAULT_FPS, Source, TimedFrames, shown_name
 from livetrack.capture.thread import Capture
 from livetrack.errors import SourceError
 
@@ -84,8 +84,7 @@ def _named(name: SourceName, mode: webcam.Mode) -> Source:
 
 
 def _file(path: Path) -> Source:
-    # A name that is not valid UTF-8 could not go into a message.
-    shown = os.fsencode(path.absolute().name).decode(errors="replace")
+    shown = shown_name(path.absolute())
     if path.is_dir():
         claims = len(files.pictures_in(path, quiet=True)), DEFAULT_FPS
         return Source(shown, partial(files.read_folder, path), path=path, claims=lambda: claims)

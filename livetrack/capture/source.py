@@ -1,5 +1,6 @@
 """What every source of frames provides."""
 
+import os
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,11 @@ import numpy as np
 
 DEFAULT_FPS = 30.0  # of a folder, or of a video that gives none
 TimedFrames = Generator[tuple[np.ndarray, float], None, None]
+
+
+def shown_name(path: str | os.PathLike[str]) -> str:
+    """A file's own name. One that is not valid UTF-8 could not go into a message."""
+    return os.fsencode(os.path.basename(path)).decode(errors="replace")
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from livetrack.capture import devices
 from livetrack.capture.devices import Device
 from livetrack.capture.grabbing import current_frames
 from livetrack.capture.modes import MJPG, Mode, negotiate
-from livetrack.capture.source import Source, TimedFrames
+from livetrack.capture.source import Source, TimedFrames, shown_name
 from livetrack.errors import SourceError
 
 Choice = Callable[[dict[int, Device]], int | None]  # picks an index from the cameras
@@ -35,8 +35,7 @@ def addressed(name: int | str | os.PathLike[str], mode: Mode) -> Source | None:
         return _Webcam(part, partial(_index_of, part), mode).source()
     path = os.fspath(name)
     if path.startswith("/dev/v4l/") or (os.path.islink(path) and _linked(path) is not None):
-        shown = os.fsencode(os.path.basename(path)).decode(errors="replace")
-        return _Webcam(shown, lambda _: _linked(path), mode, exact=True).source()
+        return _Webcam(shown_name(path), lambda _: _linked(path), mode, exact=True).source()
     index = _device_number(path)
     return None if index is None else addressed(index, mode)
 
